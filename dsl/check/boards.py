@@ -1,0 +1,132 @@
+"""Checking the `board` declaration."""
+
+from __future__ import annotations
+
+import re
+import string
+
+import attrs
+
+from plyforge.dsl import limits
+from plyforge.dsl import syntax as s
+from plyforge.dsl.board import SIDES, Board, members
+from plyforge.dsl.check.context import known_whole
+from plyforge.dsl.check.expressions import Checker, check_arguments
+from plyforge.dsl.check.values import Scope
+from plyforge.dsl.errors import mistake, past_limit, suggestion
+
+_OPTIONS = ("only", "names", "skip", "first", "second", "rank1", "runs", "wrap")
+_COORDINATE = re.compile(r"([a-z])([1-9][0-9]?)")
+
+
+def check_board(node: s.Board, checker: Checker) -> Board:
+    shape, options = node.shape.word, {o.name.word: o.value for o in node.arguments.keywords}
+    if shape == "graph":
+        check_arguments(
+            node.shape, node.arguments, range(1, 10_000), ("first", "second", "rank1", "runs")
+        )
+        board = _graph(node)
+    elif shape in ("grid", "hexgrid"):
+        check_arguments(node.shape, node.arguments, range(2, 3), _OPTIONS)
+        board = _grid(node, checker, options.get("skip"))
+    else:
+        advice = suggestion(shape, ["grid", "hexgrid", "graph"])
+        raise mistake(node.shape.span, f"a board is a grid, a hexgrid or a graph{advice}")
+    board = attrs.evolve(
+        board,
+        rank1_on_top=_word(options.get("rank1"), "bottom", "top") == "top",
+        runs=_word(options.get("runs"), "false", "true") == "true",
+        wraps=_word(options.get("wrap"), "false", "true") == "true",
+    )
+    board = attrs.evolve(board, facing=_facing(board, options, len(checker.context.players)))
+    if "only" in options:
+        board = _restricted(board, options["only"], checker)
+    if _word(options.get("names"), "coordinates", "numbers") == "numbers":
+        order = [cell for row in board.rows() for cell in row if cell is not None]
+        numbers = {cell: str(n + 1) for n, cell in enumerate(order)}
+        board = attrs.evolve(board, names=tuple(numbers.get(c, "") for c in range(board.size)))
+    return board
+
+
+def _word(node: s.Node | None, *allowed: str) -> str:
+    if node is None:
+        return allowed[0]
+    if isinstance(node, s.Name) and node.word in allowed:
+        return node.word
+    raise mistake(node.span, f"expected {' or '.join(allowed)}")
+
+
+def _grid(node: s.Board, checker: Checker, skip: s.Node | None) -> Board:
+    sizes = []
+    for argument in node.arguments.positional:
+        sizes.append(known_whole(checker.value(argument, Scope()), argument.span))
+        if sizes[-1] < 1:
+            raise mistake(
+                argument.span, f"a board needs a file and a rank, but this is {sizes[-1]}"
+            )
+        if sizes[-1] > limits.SIDE:
+            raise past_limit(argument.span, "cells along a side", limits.SIDE)
+    files, ranks = sizes
+    if files * ranks > limits.CELLS:
+        raise past_limit(node.span, "cells", limits.CELLS)
+    if skip is not None and not (isinstance(skip, s.Text) and len(skip.raw) < 10):
+        raise mistake(skip.span, 'expected a few letters in quotes, as in skip="i"')
+    letters = [
+        c for c in string.ascii_lowercase if not (isinstance(skip, s.Text) and c in skip.raw)
+    ]
+    letters += [first + second for first in letters for second in letters]
+    names = tuple(f"{letter}{rank + 1}" for letter in letters[:files] for rank in range(ranks))
+    shape = node.shape.word
+    return Board(
+        "grid" if shape == "grid" else "hexgrid", files, ranks, (1 << len(names)) - 1, names
+    )
+
+
+def _graph(node: s.Board) -> Board:
+    paths = []
+    for argument in node.arguments.positional:
+        path = argument.raw.split() if isinstance(argument, s.Text) else []
+        if not path or not all(name.isalnum() or name.isidentifier() for name in path):
+            raise mistake(argument.span, 'expected the cells along a line, as in "a1 d1 g1"')
+        paths.append(path)
+    named = list(dict.fromkeys(name for path in paths for name in path))
+    matches = [match for name in named if (match := _COORDINATE.fullmatch(name))]
+    placed = len(matches) == len(named)
+    places = {name: (file, 0) for file, name in enumerate(named)}
+    if placed:
+        places = {m[0]: (string.ascii_lowercase.index(m[1]), int(m[2]) - 1) for m in matches}
+    files, ranks = (max(axis) + 1 for axis in zip(*places.values(), strict=True))
+    if files * ranks > limits.CELLS:
+        raise past_limit(node.span, "cells", limits.CELLS)
+    numbers = {name: file * ranks + rank for name, (file, rank) in places.items()}
+    by_number = {number: name for name, number in numbers.items()}
+    return Board(
+        "graph",
+        files,
+        ranks,
+        sum(1 << number for number in by_number),
+        tuple(by_number.get(number, "") for number in range(files * ranks)),
+        tuple(tuple(numbers[name] for name in path) for path in paths),
+        placed,
+    )
+
+
+def _facing(board: Board, options: dict[str, s.Node], players: int) -> tuple[tuple[int, int], ...]:
+    """Two players sit opposite each other, and more go round clockwise."""
+    sides = list(SIDES)
+    first = sides.index(_word(options.get("first"), *sides))
+    seats = [sides[(first + n * (2 if players == 2 else 1)) % 4] for n in range(players)]
+    if "second" in options and players > 1:
+        seats[1] = _word(options["second"], *sides)
+    flip = -1 if board.rank1_on_top else 1
+    return tuple((SIDES[seat][0], SIDES[seat][1] * flip) for seat in seats)
+
+
+def _restricted(board: Board, only: s.Node, checker: Checker) -> Board:
+    checker.context.use_board(board)
+    kept = checker.context.as_set(checker.value(only, Scope(me=0)), only.span)
+    if not kept.is_const or not kept.value:
+        raise mistake(only.span, "expected a fixed set with at least one cell")
+    on_board = set(members(kept.value))
+    names = tuple(name if cell in on_board else "" for cell, name in enumerate(board.names))
+    return attrs.evolve(board, cells=kept.value, names=names)

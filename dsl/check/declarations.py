@@ -1,0 +1,232 @@
+"""Checking what a game is made of: parameters, players, pieces and variables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+
+from plyforge.dsl import limits
+from plyforge.dsl import rules as r
+from plyforge.dsl import syntax as s
+from plyforge.dsl.check import operators, texts
+from plyforge.dsl.check.context import known_number, known_whole
+from plyforge.dsl.check.expressions import Checker
+from plyforge.dsl.check.statements import BlockChecker
+from plyforge.dsl.check.values import Array, Choice, Range, Scope, Value, exact
+from plyforge.dsl.errors import PlyforgeError, Span, mistake, past_limit
+from plyforge.dsl.expr import FALSE, const
+from plyforge.dsl.outline import Dimension, Field, Parameter, ParameterInfo, PieceKind
+
+_NUMBER = re.compile(r"[-+]?[0-9]{1,18}(\.[0-9]{1,18}|/[1-9][0-9]{0,17})?")
+_LARGEST_STORED = 2**31 - 1
+
+
+def declare(checker: Checker, name: s.Name, value: Value) -> None:
+    if name.word in checker.names:
+        raise mistake(name.span, f"'{name.word}' already names something else in this game")
+    checker.names[name.word] = value
+    checker.forget_inlined()
+
+
+def check_parameter(node: s.Param, checker: Checker, given: Mapping[str, object]) -> ParameterInfo:
+    name, scope = node.name.word, Scope()
+    default: Parameter = _plain(known_number(checker.value(node.default, scope), node.default.span))
+    if isinstance(node.default, s.Name) and node.default.word in ("true", "false"):
+        default = bool(default)
+    elif isinstance(node.default, s.Number) and node.default.has_point:
+        default = Fraction(default)
+    allowed: range | tuple[Parameter, ...] | None = None
+    if node.allowed is not None:
+        span, values = node.allowed.span, checker.value(node.allowed, scope)
+        if isinstance(values, Range):
+            allowed = range(known_whole(values.low, span), known_whole(values.high, span) + 1)
+        else:
+            items = operators.listed(checker.context, values, span)
+            allowed = tuple(_plain(known_number(item, span)) for _, item in items)
+    whole = type(default) is int and not isinstance(allowed, tuple)
+    value = _read_parameter(name, given[name], default, whole) if name in given else default
+    if allowed is not None and not _allows(allowed, value):
+        listed = ", ".join(map(show_parameter, allowed)) if isinstance(allowed, tuple) else ""
+        wanted = (
+            f"one of {listed}"
+            if isinstance(allowed, tuple)
+            else f"in {allowed.start}..{allowed.stop - 1}"
+        )
+        message = f"the parameter {name} must be {wanted}, not {show_parameter(value)}"
+        raise PlyforgeError(message) if name in given else mistake(node.span, message)
+    declare(checker, node.name, exact(value))
+    return ParameterInfo(value, default, allowed)
+
+
+def _allows(allowed: range | tuple[Parameter, ...], value: Parameter) -> bool:
+    return value in allowed if isinstance(allowed, tuple) else allowed.start <= value < allowed.stop
+
+
+def _plain(number: Fraction) -> Parameter:
+    return int(number) if number.denominator == 1 else number
+
+
+def show_parameter(value: Parameter) -> str:
+    """Text that reads back as exactly this value."""
+    if isinstance(value, Fraction) and value.denominator > 1:
+        decimal = repr(float(value))
+        return decimal if _NUMBER.fullmatch(decimal) and Fraction(decimal) == value else str(value)
+    return str(value).lower()
+
+
+def _read_parameter(name: str, given: object, default: Parameter, whole: bool) -> Parameter:
+    text = str(given).strip().lower()
+    if isinstance(default, bool):
+        if text in ("true", "false", "yes", "no", "1", "0"):
+            return text in ("true", "yes", "1")
+        raise PlyforgeError(f"the parameter {name} must be true or false, not '{text[:40]}'")
+    if (
+        not _NUMBER.fullmatch(text)
+        or max(map(abs, Fraction(text).as_integer_ratio())) > limits.WHOLE_NUMBER
+    ):
+        advice = "; write a decimal point, not a comma" if "," in text else ""
+        advice = advice or ("" if text.isascii() else "; type plain digits and a plain minus (-)")
+        raise PlyforgeError(f"the parameter {name} must be a number, not '{text[:40]}'{advice}")
+    value = _plain(Fraction(text))
+    if whole and not isinstance(value, int):
+        raise PlyforgeError(f"the parameter {name} must be a whole number, not {text}")
+    return value
+
+
+def check_players(node: s.Players, checker: Checker) -> None:
+    names = node.names
+    if node.limit is not None:
+        seats = known_whole(checker.value(node.limit, Scope()), node.limit.span)
+        if not 1 <= seats <= len(names):
+            raise mistake(node.limit.span, f"this must lie in 1..{len(names)}, but is {seats}")
+        names = names[:seats]
+    if len(names) > limits.PLAYERS:
+        raise past_limit(node.span, "players", limits.PLAYERS)
+    for seat, name in enumerate(names):
+        if name.word.casefold() == "chance":
+            raise mistake(name.span, "'chance' cannot be a player's name")
+        declare(checker, name, Choice.fixed("player", seat))
+    checker.context.players = tuple(name.word for name in names)
+
+
+def check_pieces(nodes: list[s.Piece], checker: Checker) -> None:
+    context, seats = checker.context, len(checker.context.players)
+    if len(nodes) > limits.PIECE_KINDS:
+        raise past_limit(nodes[-1].span, "kinds of piece", limits.PIECE_KINDS)
+    used: set[str] = set()
+    for number, node in enumerate(nodes):
+        on_board = context.board(node.span).cells
+        neutral = len(node.letters) == 1 and seats > 1
+        if not neutral and len(node.letters) < seats:
+            raise mistake(
+                node.span, f"give a letter for each of the {seats} players, or one if neutral"
+            )
+        for letter in node.letters:
+            _check_letter(letter.raw, letter.span, used)
+        plane = Field(f"piece {node.name.word}", "cells", 0, on_board)
+        letters = tuple(letter.raw for letter in node.letters[:seats])
+        kind = PieceKind(
+            node.name.word, letters, neutral, plane if neutral or len(nodes) > 1 else None
+        )
+        context.pieces += (kind,)
+        if not neutral:
+            context.sides = tuple(Field(f"side {p}", "cells", 0, on_board) for p in context.players)
+        declare(checker, node.name, Choice.fixed("piece", number))
+
+
+def _check_letter(letter: str, span: Span, used: set[str]) -> None:
+    texts.check_printable(letter, span, "a letter")
+    if len(letter) != 1 or letter.isdigit() or letter in "./,-;":
+        raise mistake(span, "expected one character, and not a digit or one of . / , - ;")
+    if letter in used:
+        raise mistake(span, f"the letter {letter} is already in use")
+    used.add(letter)
+
+
+def check_variable(node: s.Var, blocks: BlockChecker) -> r.Block:
+    """Declares a variable, and returns the statements that give it its first value."""
+    checker = blocks.checker
+    dimensions = tuple(_dimension(part, checker) for part in node.dimensions)
+    variable = _field(node, dimensions, checker)
+    if variable.length > limits.STATE_BYTES:
+        raise past_limit(node.span, "bytes in a position", limits.STATE_BYTES)
+    whole = Array(variable, dimensions, FALSE)
+    stores = _initial(whole, checker.value(node.initial, Scope()), node.initial.span, blocks)
+    declare(checker, node.name, whole)
+    checker.context.variables[variable.name] = variable
+    return stores
+
+
+def _initial(place: Array, value: Value, span: Span, blocks: BlockChecker) -> r.Block:
+    if not place.dimensions:
+        store = blocks.store(place, value, span)
+        stored, field = store.value, place.field
+        if not stored.is_const:
+            raise mistake(span, "a first value must be known before the game starts; use 'start'")
+        if (
+            stored.value & ~field.high
+            if field.holds == "cells"
+            else not field.low <= stored.value <= field.high
+        ):
+            raise mistake(span, f"this first value is outside the range of '{field.name}'")
+        return () if stored.value == field.low else (store,)
+    dimension = place.dimensions[0]
+    positions = list(range(dimension.length))
+    if dimension.over == "cell":
+        positions = [c for row in blocks.context.board(span).rows() for c in row if c is not None]
+    values = value if isinstance(value, tuple) else (value,) * len(positions)
+    if len(values) != len(positions):
+        raise mistake(span, f"expected one value or {len(positions)}, not {len(values)}")
+    return tuple(
+        store
+        for position, item in zip(positions, values, strict=True)
+        for store in _initial(operators.narrowed(place, const(position)), item, span, blocks)
+    )
+
+
+def _known_range(node: s.Node, checker: Checker, wanted: str) -> tuple[int, int]:
+    ends = (
+        checker.value(node, Scope())
+        if not isinstance(node, s.Name) or node.word in checker.names
+        else None
+    )
+    if not isinstance(ends, Range):
+        raise mistake(node.span, f"expected {wanted}")
+    low, high = known_whole(ends.low, node.span), known_whole(ends.high, node.span)
+    if low > high:
+        raise mistake(node.span, f"the range {low}..{high} is empty")
+    if max(-low, high) > _LARGEST_STORED:
+        raise past_limit(node.span, "for a variable's value", _LARGEST_STORED)
+    return low, high
+
+
+def _dimension(node: s.Node, checker: Checker) -> Dimension:
+    if isinstance(node, s.Name) and node.word == "player":
+        return Dimension("player", 0, len(checker.context.players))
+    if isinstance(node, s.Name) and node.word == "cell":
+        return Dimension("cell", 0, checker.context.board(node.span).size)
+    low, high = _known_range(node, checker, "an index: player, cell or a range such as 1..6")
+    return Dimension("number", low, high - low + 1)
+
+
+def _field(node: s.Var, dimensions: tuple[Dimension, ...], checker: Checker) -> Field:
+    name, domain, context = node.name.word, node.domain, checker.context
+    word = domain.word if isinstance(domain, s.Name) else ""
+    if word == "bool":
+        return Field(name, "bool", 0, 1, dimensions)
+    if word == "player":
+        return Field(name, "player", 0, len(context.players) - 1, dimensions)
+    if word == "cells":
+        return Field(name, "cells", 0, context.board(domain.span).cells, dimensions)
+    if not (isinstance(domain, s.Call) and domain.function.word == "cells"):
+        low, high = _known_range(domain, checker, "a range such as 0..9, or bool, player or cells")
+        return Field(name, "number", low, high, dimensions)
+    letters, used = {}, set[str]()
+    for item in (*domain.arguments.positional, *domain.arguments.keywords):
+        numbers = context.board(item.span).numbers
+        if not isinstance(item, s.Labelled) or item.name.word not in numbers:
+            raise mistake(item.span, 'expected a cell and its letter, as in h1 "K"')
+        _check_letter(item.label, item.span, used)
+        letters[numbers[item.name.word]] = item.label
+    return Field(name, "cells", 0, sum(1 << c for c in letters), dimensions, tuple(letters.items()))

@@ -1,0 +1,304 @@
+"""Checking a whole game, and collecting its mistakes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import PurePath
+
+import attrs
+
+from plyforge.dsl import analysis, limits
+from plyforge.dsl import rules as r
+from plyforge.dsl import syntax as s
+from plyforge.dsl.board import Relation, members
+from plyforge.dsl.check import data, declarations, results
+from plyforge.dsl.check.boards import check_board
+from plyforge.dsl.check.builtins import BUILTINS
+from plyforge.dsl.check.context import Context
+from plyforge.dsl.check.data import Declaration
+from plyforge.dsl.check.expressions import Checker
+from plyforge.dsl.check.geometry import ways_of
+from plyforge.dsl.check.moves import MoveChecker
+from plyforge.dsl.check.statements import BlockChecker, WidenError
+from plyforge.dsl.check.trees import check_tree
+from plyforge.dsl.check.values import Choice, Scope
+from plyforge.dsl.check.whole import check_questions, check_size
+from plyforge.dsl.errors import (
+    Diagnostic,
+    LimitError,
+    PlyforgeError,
+    Source,
+    SourceError,
+    Span,
+    UndefinedError,
+    mistake,
+    past_limit,
+    suggestion,
+)
+from plyforge.dsl.expr import FALSE, Expr
+from plyforge.dsl.modules import merge, standard_library
+from plyforge.dsl.outline import Evaluation, Outline, ParameterInfo, Properties
+from plyforge.dsl.sources import Finder
+from plyforge.dsl.tree import GameTree
+
+_ENGINE_FAULTS = {
+    "stuck": "the player has no move and no end rule applies; add one, such as: lose when stuck",
+    "moves": f"a position is past the limit of {limits.MOVES_IN_A_POSITION:,} moves",
+    "steps": f"a move is past the limit of {limits.STEPS_IN_A_MOVE} steps, or 2**64 ways",
+    "look_ahead": f"finding the legal moves is past the limit of {limits.LOOK_AHEAD:,} steps tried",
+    "rolls": f"chance is past the limit of {limits.ROLLS_IN_A_ROW} moves in a row",
+    "history": f"a game is past the limit of {limits.REMEMBERED_POSITIONS:,} remembered positions",
+    "dead_end": "a move cannot go on after chance: nothing can be picked, or a require fails",
+}
+_MOST_SYMMETRIES = 48
+# Every level of nesting in a file costs the checker and the emitter a few frames.
+_FRAMES = 50 * limits.NESTING
+
+
+def check(source: Source, parameters: Mapping[str, object], finder: Finder) -> r.Rules | GameTree:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
+    top = Span(source, 1, 1)
+    try:
+        nodes = merge(source, finder)
+        known = [node.name.word for node in data.of_kind(nodes, s.Param)]
+        for name in parameters.keys() - known:
+            advice = suggestion(name, known) or f"; it has {', '.join(known) or 'none'}"
+            raise PlyforgeError(f"this game has no parameter '{name}'{advice}")
+        titles = [node.title for node in data.of_kind(nodes, s.Title)]
+        title = titles[0] if titles else PurePath(source.name).stem
+        if data.of_kind(nodes, s.Tree):
+            return check_tree(nodes, title)
+        library = {node.name.word: node for node in data.of_kind(standard_library(), s.Def)}
+        context = Context(set())
+        while True:
+            try:
+                return _GameChecker(nodes, top, Checker(context, BUILTINS, library)).rules(
+                    title, parameters
+                )
+            except WidenError:
+                context = context.afresh()
+    except RecursionError:
+        raise past_limit(top, "levels of nesting", limits.NESTING) from None
+
+
+@attrs.define
+class _GameChecker:
+    nodes: Sequence[s.Node]
+    top: Span
+    checker: Checker
+    mistakes: list[Diagnostic] = attrs.field(factory=list)
+
+    def rules(self, title: str, given: Mapping[str, object]) -> r.Rules:
+        context = self.checker.context
+        first_move = next((node.span for node in self._all(s.Move)), self.top)
+        for name in r.ENGINE_FAULTS:
+            context.fault(first_move, _ENGINE_FAULTS[name])
+        parameters, initial = self._set_up(given)
+        seats = range(len(context.players))
+        endings, whole_payoffs = self._endings()
+        move_checkers = [MoveChecker(self.checker, self.mistakes) for _ in seats]
+        players = [self._player(seat, move_checkers[seat], endings[seat]) for seat in seats]
+        symmetries = self._symmetries()
+        zero_sum = analysis.is_zero_sum(
+            context.payoffs, [node.keyword for node in self._all(s.Ending)]
+        )
+        evaluations, parts = self._evaluations(range(1) if zero_sum else seats)
+        for seat, own in enumerate(parts):
+            players[seat] = attrs.evolve(players[seat], evaluations=tuple(own))
+        self._check_unused_defs()
+        self._stop_if_mistaken()
+        check_questions(players, self._moves())
+        steps = tuple(tuple(checker.steps) for checker in move_checkers)
+        every = [step for p in players for move in p.moves for step in r.statements(move.body)]
+        outline = Outline(
+            title=title,
+            players=context.players,
+            properties=Properties(
+                players=len(seats),
+                chance=any(isinstance(step, r.Pick) and step.weight is not None for step in every),
+                zero_sum=zero_sum,
+                uses_history=bool(context.marks),
+                can_cycle=analysis.can_cycle(
+                    players, context.empty(self.top) if context.geometry else None
+                ),
+                alternates=not any(isinstance(step, r.Next) for step in every),
+                payoff_low=min(payoff.low for payoff in context.payoffs),
+                payoff_high=max(payoff.high for payoff in context.payoffs),
+                whole_payoffs=whole_payoffs,
+                hints=frozenset(step.kind for step in every if isinstance(step, r.Hint)),
+                symmetries=len(symmetries),
+            ),
+            parameters=parameters,
+            board=context.geometry,
+            sides=context.sides,
+            pieces=context.pieces,
+            variables=tuple(context.variables.values()),
+            start_text=next(
+                (Diagnostic(n.text.span, n.text.raw) for n in self._all(s.StartText)), None
+            ),
+            moves={node.name.word: node.span for node in self._all(s.Move)},
+            endings=tuple(node.span for node in self._all(s.Ending)),
+            refusals=tuple(node.reason for node in self._all(s.Refuse)),
+            faults=tuple(context.faults),
+            phrases=tuple(context.phrases),
+            steps=steps,
+            block_shift=max(sum(c[3] for c in step.choices) for own in steps for step in own),
+            evaluations=tuple(evaluations),
+            outcomes=context.outcomes,
+            preferences=data.check_preferences(self.nodes, context.outcomes),
+            symmetries=symmetries,
+            looks=data.check_looks(self.nodes),
+            tests=data.check_tests(self.nodes),
+        )
+        marks = tuple(context.marks)
+        rules = r.Rules(
+            outline, initial, tuple(players), marks, analysis.key_fields(outline, players, marks)
+        )
+        check_size(rules, self.top)
+        return rules
+
+    def _all(self, kind: type[Declaration]) -> list[Declaration]:
+        return data.of_kind(self.nodes, kind)
+
+    def _moves(self) -> list[s.Move]:
+        """The players' moves, then those of chance."""
+        return sorted(self._all(s.Move), key=lambda node: node.due is not None)
+
+    def _section(self, keyword: str) -> list[s.Block]:
+        return [node.body for node in self._all(s.Section) if node.keyword == keyword]
+
+    @contextmanager
+    def _noting_mistakes(self) -> Iterator[None]:
+        try:
+            yield
+        except LimitError:
+            raise
+        except SourceError as error:
+            self.mistakes += error.diagnostics
+
+    def _stop_if_mistaken(self) -> None:
+        by_place = {found.span: found for found in reversed(self.mistakes)}
+        if by_place:
+            raise SourceError(
+                *sorted(by_place.values(), key=lambda d: (d.span.line, d.span.column))
+            )
+
+    def _set_up(self, given: Mapping[str, object]) -> tuple[dict[str, ParameterInfo], r.Block]:
+        checker, context = self.checker, self.checker.context
+        for shared in self._all(s.SharedNode):
+            raise mistake(
+                shared.span, "'node' belongs to a spelled-out tree, and there is no 'tree'"
+            )
+        if not self._all(s.Players):
+            raise mistake(self.top, "this file has no game in it: it needs 'players', or a 'tree'")
+        checker.names.update({node.name.word: node for node in self._all(s.Def)})
+        parameters = {
+            n.name.word: declarations.check_parameter(n, checker, given) for n in self._all(s.Param)
+        }
+        declarations.check_players(self._all(s.Players)[0], checker)
+        context.outcomes = data.check_outcomes(self.nodes)
+        for number, name in enumerate(n for node in self._all(s.Outcomes) for n in node.names):
+            declarations.declare(checker, name, Choice.fixed("outcome", number))
+        for board in self._all(s.Board):
+            context.use_board(check_board(board, checker))
+            checker.forget_inlined()
+        declarations.check_pieces(self._all(s.Piece), checker)
+        initial: r.Block = ()
+        for variable in self._all(s.Var):
+            with self._noting_mistakes():
+                initial += declarations.check_variable(
+                    variable, BlockChecker(checker, self.mistakes)
+                )
+        self._stop_if_mistaken()
+        context.move_names = tuple(node.name.word for node in self._moves() if node.due is None)
+        if not context.move_names:
+            self.mistakes.append(Diagnostic(self.top, "this game has no moves: it needs a 'move'"))
+        return parameters, initial
+
+    def _endings(self) -> tuple[list[list[Expr]], bool]:
+        context = self.checker.context
+        holds: list[list[Expr]] = [[] for _ in context.players]
+        pays: list[list[Expr]] = [[] for _ in context.players]
+        all_whole = True
+        for node in self._all(s.Ending):
+            with self._noting_mistakes():
+                conditions, amounts, whole = results.check_ending(node, self.checker)
+                all_whole &= whole
+                for seat, (condition, amount) in enumerate(zip(conditions, amounts, strict=True)):
+                    holds[seat].append(condition)
+                    pays[seat].append(amount)
+        context.payoffs = tuple(results.payoff(self.checker, own, self.top) for own in pays)
+        return holds, all_whole
+
+    def _player(self, seat: int, move_checker: MoveChecker, endings: list[Expr]) -> r.PlayerRules:
+        moving = Scope(me=seat, mover=seat, section="move")
+        moves, refusals = [], []
+        for node in self._moves():
+            with self._noting_mistakes():
+                moves.append(move_checker.move(node, self._section("after"), moving))
+        for refusal in self._all(s.Refuse):
+            with self._noting_mistakes():
+                refusals.append(
+                    self.checker.condition(refusal.condition, Scope(me=seat, section="rule"))
+                )
+        start = self._blocks("start", Scope(me=seat, section="move"))
+        payoff = self.checker.context.payoffs[seat]
+        settle = self._blocks("settle", moving)
+        return r.PlayerRules(
+            tuple(moves), start, settle, tuple(refusals), tuple(endings), payoff, ()
+        )
+
+    def _check_unused_defs(self) -> None:
+        """Only for spelling: a `def` may be meant for other parameters than these."""
+        for definition in self._all(s.Def):
+            if definition.parameters is None and not self.checker.has_inlined(definition):
+                try:
+                    self.checker.value(definition.name, Scope(me=0, section="eval"))
+                except UndefinedError as error:
+                    self.mistakes += error.diagnostics
+                except SourceError:
+                    continue
+
+    def _blocks(self, keyword: str, scope: Scope) -> r.Block:
+        checked: r.Block = ()
+        for body in self._section(keyword):
+            with self._noting_mistakes():
+                checked += BlockChecker(self.checker, self.mistakes).block(body, scope)
+        return checked
+
+    def _evaluations(self, seats: range) -> tuple[list[Evaluation], list[list[tuple[Expr, ...]]]]:
+        evaluations: list[Evaluation] = []
+        parts: list[list[tuple[Expr, ...]]] = [[] for _ in seats]
+        for node in self._all(s.Eval):
+            with self._noting_mistakes():
+                evaluation, by_player = results.check_evaluation(node, self.checker, seats)
+                evaluations.append(evaluation)
+                for own, components in zip(parts, by_player, strict=True):
+                    own.append(components)
+        return evaluations, parts
+
+    def _symmetries(self) -> tuple[tuple[int, ...], ...]:
+        """Every mapping that the declared ones generate, the identity aside."""
+        context, generators = self.checker.context, []
+        for node in (mapping for line in self._all(s.Symmetry) for mapping in line.mappings):
+            with self._noting_mistakes():
+                for meant, way in ways_of(context, self.checker.value(node, Scope()), node.span):
+                    if meant is not FALSE:
+                        generators.append((self._permutation(way, node.span), node.span))
+        group = [tuple(range(context.geometry.size if context.geometry else 0))]
+        for known in group:
+            for generator, span in generators:
+                if (product := tuple(generator[cell] for cell in known)) not in group:
+                    group.append(product)
+                if len(group) > _MOST_SYMMETRIES:
+                    raise past_limit(span, "symmetries", _MOST_SYMMETRIES)
+        return tuple(group[1:])
+
+    def _permutation(self, way: Relation, span: Span) -> tuple[int, ...]:
+        board, pairs = self.checker.context.board(span), way.pairs()
+        images, cells = dict(pairs), set(members(board.cells))
+        if len(pairs) != len(cells) or set(images) != cells or set(images.values()) != cells:
+            raise mistake(span, "this does not map the board onto itself, so it is no symmetry")
+        return tuple(images.get(cell, cell) for cell in range(board.size))

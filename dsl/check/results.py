@@ -1,0 +1,182 @@
+"""Checking end rules into payoffs, and evaluations."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import attrs
+
+from plyforge.dsl import algebra, limits
+from plyforge.dsl import syntax as s
+from plyforge.dsl.check import numbers, operators
+from plyforge.dsl.check.context import as_choice, known_number
+from plyforge.dsl.check.expressions import Checker, check_arguments
+from plyforge.dsl.check.values import Choice, Scope, Value
+from plyforge.dsl.errors import Span, mistake, past_limit
+from plyforge.dsl.expr import ENDING, FALSE, HOLDERS, TRUE, Expr, Type, const, field
+from plyforge.dsl.outline import Evaluation
+
+_ZERO = const(0, Type.REAL)
+_LARGEST = 1e15
+# An estimate that reaches `win` is pulled in by this share of it.
+_MARGIN = 2**-20
+
+
+def _real(number: float) -> Expr:
+    return const(number, Type.REAL)
+
+
+def _finite(checker: Checker, value: Value, span: Span) -> Expr:
+    real = numbers.as_real(value, span)
+    fits = numbers.bounded(real, _LARGEST)
+    return _clamped(
+        checker.context.guarded(span, fits, real, "this is beyond ±10**15"), -_LARGEST, _LARGEST
+    )
+
+
+def _clamped(real: Expr, low: float, high: float) -> Expr:
+    real = real if real.low >= low else algebra.extreme("max", real, _real(low))
+    return real if real.high <= high else algebra.extreme("min", real, _real(high))
+
+
+def check_ending(node: s.Ending, checker: Checker) -> tuple[list[Expr], list[Expr], bool]:
+    """For each player, whether the rule holds and what it pays; and whether payoffs are whole."""
+    seats = range(len(checker.context.players))
+    scopes = [Scope(me=seat, section="rule") for seat in seats]
+    holds = [checker.condition(node.condition, scope) for scope in scopes]
+    if node.keyword == "draw":
+        if node.amount is not None:
+            raise mistake(node.amount.span, "a draw pays nothing; write 'draw when …'")
+        return holds, [_ZERO for _ in seats], True
+    if node.amount is None and node.keyword == "score":
+        raise mistake(node.span, "say what each player scores, as in: score count(mine) when …")
+    values = [
+        TRUE if node.amount is None else checker.value(node.amount, scope) for scope in scopes
+    ]
+    whole = all(isinstance(value, Expr) and value.type is Type.INT for value in values)
+    amounts = [_finite(checker, value, (node.amount or node).span) for value in values]
+    if node.keyword == "score":
+        return holds, amounts, whole
+    if node.keyword == "lose":
+        amounts = [algebra.negative(amount) for amount in amounts]
+    held = [
+        algebra.divide(
+            "mod", algebra.divide("floordiv", field(HOLDERS), const(1 << seat)), const(2)
+        )
+        for seat in seats
+    ]
+    first_holders = amounts[-1]
+    for seat in reversed(seats[:-1]):
+        first_holders = algebra.cond(held[seat], amounts[seat], first_holders)
+    if len(seats) == 1:
+        return holds, amounts, whole
+    tied = algebra.compare("eq", field(HOLDERS), const((1 << len(seats)) - 1))
+    pays = [algebra.cond(held[n], amounts[n], algebra.negative(first_holders)) for n in seats]
+    return holds, [algebra.cond(tied, _ZERO, pay) for pay in pays], whole
+
+
+def payoff(checker: Checker, by_rule: Sequence[Expr], span: Span) -> Expr:
+    """One player's payoff, by the rule that ended the game; 0 while it goes on."""
+    rule = algebra.extreme("min", field(ENDING), const(len(by_rule)))
+    return numbers.as_real(operators.select(checker.context, rule, [_ZERO, *by_rule], span), span)
+
+
+@attrs.frozen
+class _Options:
+    checker: Checker
+    given: dict[str, s.Node]
+
+    def value(self, name: str) -> tuple[Value, Span]:
+        return self.checker.value(self.given[name], Scope()), self.given[name].span
+
+    def number(self, name: str, default: float) -> float:
+        return float(known_number(*self.value(name))) if name in self.given else default
+
+
+def check_evaluation(
+    node: s.Eval, checker: Checker, seats: range
+) -> tuple[Evaluation, list[tuple[Expr, ...]]]:
+    """The evaluation, and its components as each of these players sees them."""
+    allowed = () if node.is_cost else ("win", "loss", "draw", "final", "low", "high")
+    check_arguments(node.name, node.options, range(1), allowed)
+    options = _Options(checker, {o.name.word: o.value for o in node.options.keywords})
+    values = [checker.value(node.body, Scope(me=seat, section="eval")) for seat in seats]
+    payoffs, span, name = checker.context.payoffs, node.body.span, node.name.word
+    if isinstance(values[0], Choice) and values[0].sort == "outcome":
+        outcomes = [
+            _outcome(value, payoffs[seat], options, span) for seat, value in enumerate(values)
+        ]
+        last = len(checker.context.outcomes) - 1
+        return Evaluation(name, "outcome", 1, 0, last, denominator=1), [(o,) for o in outcomes]
+    for word in ("loss", "draw"):
+        if word in options.given:
+            raise mistake(
+                options.given[word].span, f"{word}= is for evaluations that yield outcomes"
+            )
+    is_vector = isinstance(values[0], tuple) and not node.is_cost
+    rows = [value if is_vector and isinstance(value, tuple) else (value,) for value in values]
+    width = len(rows[0])
+    if width > limits.VECTOR_WIDTH:
+        raise past_limit(span, "parts in a vector", limits.VECTOR_WIDTH)
+    if not width or any(len(row) != width for row in rows):
+        raise mistake(span, "a vector needs the same parts, one or more, for every player")
+    split = [numbers.parts(part, span) for row in rows for part in row]
+    exact = all(above.type is Type.INT for above, _ in split)
+    low, high = options.number("low", -math.inf), options.number("high", math.inf)
+    reals = [[_clamped(_finite(checker, part, span), low, high) for part in row] for row in rows]
+    size = max(max(-real.low, real.high) for row in reals for real in row)
+    win = None
+    if node.is_cost:
+        lost = _real(-size - 1)
+        final = [
+            [_by_result(payoffs[n], _ZERO, lost, _ZERO, algebra.negative(reals[n][0]))]
+            for n in seats
+        ]
+    elif options.number("final", 0):
+        if "win" in options.given:
+            raise mistake(node.span, "an evaluation with final=true scores wins itself; drop win=")
+        final = reals
+    else:
+        win = options.number("win", 10.0 ** max(2, math.floor(math.log10(size + 1)) + 1))
+        if win <= 0:
+            raise mistake(options.given["win"].span, "a win must be worth more than 0")
+        most, won, lost = win * (1 - _MARGIN), _real(win), _real(-win)
+        final = [
+            [
+                _by_result(payoffs[n], won, lost, _ZERO, _clamped(real, -most, most))
+                for real in reals[n]
+            ]
+            for n in seats
+        ]
+    parts = [real for row in final for real in row]
+    evaluation = Evaluation(
+        name,
+        "vector" if is_vector else "number",
+        width,
+        min(part.low for part in parts),
+        max(part.high for part in parts),
+        win,
+        math.lcm(*(below for _, below in split)) if exact else None,
+        node.is_cost,
+    )
+    return evaluation, [tuple(row) for row in final]
+
+
+def _by_result(paid: Expr, win: Expr, loss: Expr, draw: Expr, estimate: Expr) -> Expr:
+    worse = algebra.cond(algebra.compare("lt", paid, _ZERO), loss, draw)
+    result = algebra.cond(algebra.compare("lt", _ZERO, paid), win, worse)
+    return algebra.cond(algebra.compare("lt", FALSE, field(ENDING)), result, estimate)
+
+
+def _outcome(value: Value, paid: Expr, options: _Options, span: Span) -> Expr:
+    estimate = algebra.function("real", as_choice(value, "outcome", span).index)
+    named = [
+        algebra.function(
+            "real", as_choice(options.value(word)[0], "outcome", options.value(word)[1]).index
+        )
+        if word in options.given
+        else estimate
+        for word in ("win", "loss", "draw")
+    ]
+    return _by_result(paid, named[0], named[1], named[2], estimate)

@@ -1,0 +1,306 @@
+"""Checking statements: the bodies of moves, of `def`s that make changes, and of the sections."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+
+import attrs
+
+from plyforge.dsl import algebra, limits, sets
+from plyforge.dsl import rules as r
+from plyforge.dsl import syntax as s
+from plyforge.dsl.check import numbers, operators
+from plyforge.dsl.check.context import Context, as_choice, as_whole, is_member, is_set, known_whole
+from plyforge.dsl.check.expressions import Checker, check_arguments
+from plyforge.dsl.check.folds import bounds_of, known_items
+from plyforge.dsl.check.values import (
+    Array,
+    Choice,
+    Mutable,
+    Range,
+    Ratio,
+    Scope,
+    Selection,
+    Value,
+    describe,
+)
+from plyforge.dsl.errors import Diagnostic, LimitError, SourceError, Span, mistake, suggestion
+from plyforge.dsl.expr import FALSE, TRUE, Expr, Local, Type, const, local
+
+CHANGES = {"put": range(2, 4), "remove": range(1, 2), "carry": range(2, 3)}
+_UNROLLED = 8
+
+
+class WidenError(Exception):
+    """A local turned out to need a wider type, so checking starts again."""
+
+
+@attrs.define
+class BlockChecker:
+    """Checks the statements that any block may hold. Moves add their own."""
+
+    checker: Checker
+    mistakes: list[Diagnostic]
+
+    @property
+    def context(self) -> Context:
+        return self.checker.context
+
+    def block(self, body: s.Block, scope: Scope) -> r.Block:
+        inner, checked = scope.child(), []
+        for position, node in enumerate(body):
+            self.context.spend(node.span)
+            try:
+                checked += self.statement(node, inner, body[position + 1 :])
+            except LimitError:
+                raise
+            except SourceError as error:
+                # Without its names, the rest of the block would only give false alarms.
+                if isinstance(node, s.Let | s.Pick):
+                    raise
+                self.mistakes += error.diagnostics
+        return tuple(checked)
+
+    def statement(self, node: s.Node, scope: Scope, rest: s.Block) -> r.Block:
+        match node:
+            case s.Let(name=name, value=value):
+                return self.let(node, name.word, self.checker.value(value, scope), scope, rest)
+            case s.Assign(target=target, value=value):
+                return self._assign(target, self.checker.value(value, scope), scope, node.span)
+            case s.Perform():
+                return self._perform(node, scope)
+            case s.If(condition=test, then=then, otherwise=otherwise):
+                holds = self.checker.condition(test, scope)
+                if holds.is_const:
+                    return self.block(then if holds.value else otherwise, scope)
+                return (r.If(holds, self.block(then, scope), self.block(otherwise, scope)),)
+            case s.For():
+                return self._for(node, scope)
+            case s.While():
+                return self._while(node, scope)
+            case s.Simple(keyword="forget"):
+                return (r.Forget(),)
+        raise mistake(node.span, "this statement belongs in a move")
+
+    def let(self, node: s.Node, name: str, value: Value, scope: Scope, rest: s.Block) -> r.Block:
+        if name not in _assigned(rest):
+            binds: list[r.Statement] = []
+            scope.locals[name] = _snapshot(name, value, binds)
+            return tuple(binds)
+        wide = node in self.context.widened
+        if isinstance(value, Choice):
+            count = len(self.context.labels(value.sort))
+            variable = Local(name, Type.INT, 0, count - 1)
+            held: Value = Choice(value.sort, local(variable), tuple(range(count)))
+        elif is_set(value):
+            kind = Type.CELL if operators.is_cell(value) and not wide else Type.SET
+            held = local(variable := Local(name, kind, 0, self.context.board(node.span).cells))
+        elif (
+            wide or isinstance(value, Ratio) or numbers.parts(value, node.span)[0].type is Type.REAL
+        ):
+            held = local(variable := Local(name, Type.REAL, -math.inf, math.inf))
+        else:
+            held = local(
+                variable := Local(name, Type.INT, -limits.WHOLE_NUMBER, limits.WHOLE_NUMBER)
+            )
+        mutable = scope.locals[name] = Mutable(node, variable, held)
+        return self._rebind(mutable, value, node.span)
+
+    def _rebind(self, target: Mutable, value: Value, span: Span) -> r.Block:
+        variable = target.local
+        if isinstance(target.value, Choice):
+            choice = as_choice(value, target.value.sort, span)
+            if not set(choice.members) <= set(target.value.members):
+                raise mistake(span, "name this direction somewhere before the 'let'")
+            return (r.Bind(variable, choice.index),)
+        if variable.type is Type.SET:
+            return (r.Bind(variable, self.context.as_set(value, span)),)
+        if variable.type is Type.REAL:
+            return (r.Bind(variable, numbers.as_real(value, span)),)
+        if isinstance(value, Expr) and value.type is variable.type:
+            return (r.Bind(variable, value),)
+        if is_set(value) != (variable.type is Type.CELL):
+            held = describe(target.value)
+            raise mistake(span, f"'{variable.name}' holds {held}, but this is {describe(value)}")
+        self.context.widened.add(target.declaration)
+        raise WidenError
+
+    def _assign(self, target: s.Node, value: Value, scope: Scope, span: Span) -> r.Block:
+        place = self._place(target, scope)
+        if isinstance(place, Mutable):
+            return self._rebind(place, value, span)
+        if place.dimensions:
+            raise mistake(span, f"'{place.field.name}' needs an index here, in [brackets]")
+        return (self.store(place, value, span),)
+
+    def store(self, place: Array, value: Value, span: Span) -> r.Store:
+        variable, context = place.field, self.context
+        message = f"'{variable.name}' would leave its range, {variable.low}..{variable.high}"
+        if variable.holds == "cells":
+            stored, message = (
+                context.as_set(value, span),
+                f"'{variable.name}' cannot hold that cell",
+            )
+        elif variable.holds == "player":
+            stored = as_choice(value, "player", span).index
+        else:
+            stored = (
+                context.truth(value, span) if variable.holds == "bool" else as_whole(value, span)
+            )
+        return r.Store(variable, place.offset, stored, context.fault(span, message))
+
+    def _place(self, target: s.Node, scope: Scope) -> Array | Mutable:
+        if isinstance(target, s.Index):
+            base = self._place(target.base, scope)
+            if not isinstance(base, Array) or not base.dimensions:
+                raise mistake(target.index.span, "this is one index too many")
+            key = self.checker.value(target.index, scope)
+            position = operators.position_in(self.context, base, key, target.index.span)
+            return operators.narrowed(base, position)
+        assert isinstance(target, s.Name)
+        found = self.checker.lookup(target, scope)
+        if not isinstance(found, Array | Mutable):
+            raise mistake(target.span, f"'{target.word}' cannot change; only a var or a let can")
+        return found
+
+    def _perform(self, node: s.Perform, scope: Scope) -> r.Block:
+        name, checker = node.procedure, self.checker
+        if name.word in CHANGES and name.word not in checker.names:
+            check_arguments(name, node.arguments, CHANGES[name.word])
+            values = [(checker.value(a, scope), a.span) for a in node.arguments.positional]
+            if name.word == "remove":
+                return (r.Put(self.context.as_set(*values[0]), None, None),)
+            if name.word == "carry":
+                return (
+                    r.Carry(self.context.as_cell(*values[0]), self.context.as_cell(*values[1])),
+                )
+            return self._put(values, scope)
+        procedures = {
+            word: found
+            for word, found in checker.names.items()
+            if isinstance(found, s.Def) and isinstance(found.body, tuple)
+        }
+        if name.word not in procedures:
+            advice = suggestion(name.word, [*CHANGES, *procedures, "require", "pick", "forget"])
+            raise mistake(name.span, f"'{name.word}' is not a change that a move can make{advice}")
+        definition = procedures[name.word]
+        assert isinstance(definition.body, tuple)
+        arguments = checker.arguments_of(definition, name, node.arguments, scope)
+        with checker.inside(definition, name.span, scope) as inner:
+            binds: r.Block = ()
+            for parameter, (word, value) in zip(
+                definition.parameters or (), arguments.items(), strict=False
+            ):
+                binds += self.let(parameter, word, value, inner, definition.body)
+            return binds + self.block(definition.body, inner)
+
+    def _put(self, values: list[tuple[Value, Span]], scope: Scope) -> r.Block:
+        kind = as_choice(values[0][0], "piece", values[0][1])
+        where = self.context.as_set(*values[1])
+        owner = Choice.fixed("player", scope.me or 0)
+        if len(values) == 3:
+            owner = as_choice(values[2][0], "player", values[2][1])
+
+        def put(number: int) -> r.Block:
+            piece = self.context.pieces[number]
+            if piece.neutral:
+                return (r.Put(where, piece, None),)
+            return _for_each_member(owner, lambda player: (r.Put(where, piece, player),))
+
+        return _for_each_member(kind, put)
+
+    def _for(self, node: s.For, scope: Scope) -> r.Block:
+        name, span = node.binder.name.word, node.binder.source.span
+        binds: list[r.Statement] = []
+        source = _snapshot(name, self.checker.value(node.binder.source, scope), binds)
+        items = known_items(self.checker, source, span, _UNROLLED // scope.unrolled)
+        if items is not None:
+            inner = attrs.evolve(scope, unrolled=scope.unrolled * max(len(items), 1))
+            for present, item in items:
+                body = self.block(node.body, inner.binding(name, item))
+                binds += body if present is TRUE else [r.If(present, body)]
+            return tuple(binds)
+        bounds = bounds_of(self.checker, source, span)
+        assert bounds is not None
+        check_bounded(bounds, span)
+        variable = sets.binding(name, bounds)
+        if len(bounds) == 1:
+            left = Local(f"{name}_left", Type.SET, 0, bounds[0].high)
+            going = sets.nonempty(local(left))
+            item = sets.end_cell("lowest", local(left), sets.lowest_bit(bounds[0].high))
+            after = sets.without(local(left), sets.single(local(variable)))
+        else:
+            left = Local(
+                f"{name}_next", Type.INT, variable.low, max(variable.high + 1, bounds[0].high)
+            )
+            going = algebra.compare("le", local(left), bounds[1])
+            item = algebra.extreme("min", local(left), const(variable.high))
+            after = algebra.add(local(variable), TRUE)
+        body = self.block(node.body, scope.binding(name, local(variable)))
+        loop = r.Loop(
+            going, (r.Bind(variable, item), r.Bind(left, after), *body), sets.trips(bounds)
+        )
+        return (*binds, r.Bind(left, bounds[0]), loop)
+
+    def _while(self, node: s.While, scope: Scope) -> r.Block:
+        limit = max(0, known_whole(self.checker.value(node.limit, scope), node.limit.span))
+        rounds = Local("rounds", Type.INT, 0, limit)
+        allowed = algebra.compare("lt", local(rounds), const(limit))
+        overrun = self.context.fault(node.span, f"this loop went past its limit of {limit}")
+        going = self.checker.condition(node.condition, scope)
+        going = algebra.both(going, algebra.either(allowed, algebra.fault(overrun, FALSE)))
+        count = r.Bind(
+            rounds, algebra.extreme("min", algebra.add(local(rounds), TRUE), const(limit))
+        )
+        return r.Bind(rounds, FALSE), r.Loop(going, (count, *self.block(node.body, scope)), limit)
+
+
+def check_bounded(bounds: tuple[Expr, ...], span: Span) -> None:
+    if sets.trips(bounds) > limits.LOOP_WORK:
+        raise mistake(span, "this range has no useful bound; give it one with min() or max()")
+
+
+def _for_each_member(choice: Choice, build: Callable[[int], r.Block]) -> r.Block:
+    chain = build(choice.members[-1])
+    for member in reversed(choice.members[:-1]):
+        chain = (r.If(is_member(choice, member), build(member), chain),)
+    return chain
+
+
+def _assigned(body: s.Block) -> Iterator[str]:
+    for node in body:
+        if isinstance(node, s.Assign) and isinstance(node.target, s.Name):
+            yield node.target.word
+        elif isinstance(node, s.If):
+            yield from _assigned(node.then + node.otherwise)
+        elif isinstance(node, s.For | s.While):
+            yield from _assigned(node.body)
+
+
+def _snapshot(name: str, value: Value, binds: list[r.Statement]) -> Value:
+    """The value as it is now, whatever changes afterwards."""
+
+    def kept(now: Expr) -> Expr:
+        if now.is_const:
+            return now
+        variable = Local(name, now.type, now.low, now.high)
+        binds.append(r.Bind(variable, now))
+        return local(variable)
+
+    match value:
+        case Expr():
+            return kept(value)
+        case Ratio():
+            return Ratio(kept(value.above), value.below)
+        case Choice():
+            return attrs.evolve(value, index=kept(value.index))
+        case Range():
+            return Range(kept(value.low), kept(value.high))
+        case Array():
+            return attrs.evolve(value, offset=kept(value.offset))
+        case Selection():
+            return Selection(tuple((kept(p), _snapshot(name, i, binds)) for p, i in value.items))
+        case tuple():
+            return tuple(_snapshot(name, item, binds) for item in value)
+    return value

@@ -1,0 +1,125 @@
+"""What a name or an expression stands for while a game is being checked."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+import attrs
+
+from plyforge.dsl import syntax
+from plyforge.dsl.expr import Expr, Local, Type, const
+from plyforge.dsl.outline import Dimension, Field
+from plyforge.dsl.rules import Block
+
+Sort: TypeAlias = Literal["player", "piece", "direction", "outcome"]
+
+
+@attrs.frozen
+class Ratio:
+    """An exact fraction whose denominator is known when compiling."""
+
+    above: Expr
+    below: int
+
+
+@attrs.frozen
+class Choice:
+    """A player, a kind of piece, a direction or an outcome, by its number."""
+
+    sort: Sort
+    index: Expr
+    members: tuple[int, ...]
+
+    @classmethod
+    def fixed(cls, sort: Sort, index: int) -> Choice:
+        return cls(sort, const(index), (index,))
+
+
+@attrs.frozen
+class Range:
+    low: Expr
+    high: Expr
+
+
+@attrs.frozen
+class Selection:
+    """A list in which each item is present only if its condition holds."""
+
+    items: tuple[tuple[Expr, Value], ...]
+
+
+@attrs.frozen
+class Words:
+    says: Block
+
+
+@attrs.frozen
+class Array:
+    """An indexed variable, with some of its indexes still to come."""
+
+    field: Field
+    dimensions: tuple[Dimension, ...]
+    offset: Expr
+
+
+@attrs.frozen(eq=False)
+class Generator:
+    node: syntax.Comprehension
+    scope: Scope
+
+
+Value: TypeAlias = (
+    "Expr | Ratio | Choice | Range | Selection | Words | Array | Generator | tuple[Value, ...]"
+)
+
+
+@attrs.frozen(eq=False)
+class Mutable:
+    """A `let` that is assigned again."""
+
+    declaration: syntax.Node
+    local: Local
+    value: Value
+
+
+@attrs.frozen(eq=False)
+class Scope:
+    locals: ChainMap[str, Value | Mutable] = attrs.field(factory=ChainMap)
+    me: int | None = None
+    mover: int | None = None
+    """Known inside a move and in `settle`."""
+    section: Literal["setup", "move", "rule", "eval"] = "setup"
+    in_library: bool = False
+    unrolled: int = 1
+
+    def child(self) -> Scope:
+        return attrs.evolve(self, locals=self.locals.new_child())
+
+    def binding(self, name: str, value: Value) -> Scope:
+        return attrs.evolve(self, locals=self.locals.new_child({name: value}))
+
+
+def describe(value: Value) -> str:
+    match value:
+        case Expr():
+            return "a number" if value.type in (Type.INT, Type.REAL) else value.type.value
+        case Ratio():
+            return "a fraction"
+        case Choice():
+            return {"outcome": "an outcome", "piece": "a kind of piece"}.get(
+                value.sort, f"a {value.sort}"
+            )
+        case Range():
+            return "a range"
+        case Words():
+            return "text"
+        case Array():
+            return f"the indexed variable '{value.field.name}'"
+    return "a list"
+
+
+def exact(number: Fraction | int) -> Expr | Ratio:
+    above, below = number.as_integer_ratio()
+    return const(above) if below == 1 else Ratio(const(above), below)

@@ -1,0 +1,67 @@
+"""Checks that need the whole game: circular questions, and sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
+from math import prod
+
+from plyforge.dsl import limits, sets
+from plyforge.dsl import rules as r
+from plyforge.dsl import syntax as s
+from plyforge.dsl.errors import Span, mistake, past_limit
+from plyforge.dsl.expr import walk
+from plyforge.dsl.layout import lay_out
+
+_DEEPEST_QUESTION = 8
+
+
+def check_questions(players: Sequence[r.PlayerRules], nodes: Sequence[s.Move]) -> None:
+    asks = {
+        (seat, index): [
+            node.value for node in walk(*r.all_expressions(move.body)) if node.op == "can"
+        ]
+        for seat, player in enumerate(players)
+        for index, move in enumerate(player.moves)
+    }
+    try:
+        order = list(TopologicalSorter(asks).static_order())
+    except CycleError as error:
+        names = [nodes[index].name.word for _, index in reversed(error.args[1])]
+        circle = " asks about ".join(names)
+        raise mistake(
+            nodes[error.args[1][0][1]].span, f"can(…) goes in a circle: {circle}"
+        ) from None
+    depths: dict[tuple[int, int], int] = {}
+    for move in order:
+        depths[move] = 1 + max((depths[asked] for asked in asks[move]), default=0)
+        if depths[move] > _DEEPEST_QUESTION:
+            raise past_limit(nodes[move[1]].span, "questions within questions", _DEEPEST_QUESTION)
+
+
+def check_size(rules: r.Rules, top: Span) -> None:
+    outline = rules.outline
+    if lay_out(rules).size > limits.STATE_BYTES:
+        raise past_limit(top, "bytes in a position", limits.STATE_BYTES)
+    if outline.block_shift + max(map(len, outline.steps)).bit_length() >= limits.STEP_BITS:
+        raise past_limit(top, "bits in one step; split the largest pick", limits.STEP_BITS - 1)
+    for player in rules.players:
+        blocks = [(outline.moves[move.name], move.body) for move in player.moves]
+        for span, block in [*blocks, (top, player.start), (top, player.settle)]:
+            if _work(block) > limits.LOOP_WORK:
+                raise past_limit(span, "operations in one rule's loops", limits.LOOP_WORK)
+
+
+def _work(block: r.Block) -> int:
+    total = 0
+    for statement in block:
+        work = 1 + sum(node.work for node in r.expressions(statement))
+        if isinstance(statement, r.If):
+            work += max(_work(statement.then), _work(statement.otherwise))
+        elif isinstance(statement, r.Loop):
+            work = (work + _work(statement.body)) * (statement.most + 1)
+        elif isinstance(statement, r.Pick):
+            # The sets that a pick goes through are seldom near their bounds.
+            work = work * prod(sets.trips(binder.bounds) for binder in statement.binders) // 1000
+        total += work
+    return total

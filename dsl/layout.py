@@ -1,0 +1,60 @@
+"""Where each field lies in a native state. The emitter and the framework both read this."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import attrs
+
+from plyforge.dsl.outline import Field, Values
+
+if TYPE_CHECKING:
+    from plyforge.dsl.rules import Rules
+
+HEADER_BYTES = 24
+"""The size of `PlyState` in plyforge_rules.h."""
+
+
+@attrs.frozen
+class Layout:
+    words: int
+    """In a set of cells: a power of two."""
+    places: Mapping[Field, tuple[int, int]]
+    """Each field's offset, and the bytes in one of its elements."""
+    size: int
+    """Up to the end of the fields. What a move in progress needs comes after."""
+
+    def unpack(self, state: bytes) -> dict[Field, tuple[int, ...]]:
+        return {
+            part: tuple(
+                int.from_bytes(state[at : at + width], sys.byteorder, signed=part.low < 0)
+                for at in range(offset, offset + width * part.length, width)
+            )
+            for part, (offset, width) in self.places.items()
+        }
+
+    def pack(self, values: Values, state: bytearray) -> None:
+        for part, (offset, width) in self.places.items():
+            items = (
+                item.to_bytes(width, sys.byteorder, signed=part.low < 0) for item in values[part]
+            )
+            state[offset : offset + width * part.length] = b"".join(items)
+
+
+def lay_out(rules: Rules) -> Layout:
+    board = rules.outline.board
+    words = 1 << ((board.size - 1) // 64).bit_length() if board else 1
+
+    def width(part: Field) -> int:
+        if part.holds == "cells":
+            return 8 * words
+        bits = max(part.high, -part.low - 1).bit_length() + (part.low < 0)
+        return 1 if bits <= 8 else 2 if bits <= 16 else 4
+
+    places, offset = {}, HEADER_BYTES
+    for part in sorted(rules.outline.fields, key=lambda part: -width(part)):
+        places[part] = (offset, width(part))
+        offset += width(part) * part.length
+    return Layout(words, places, -(-offset // 8) * 8)

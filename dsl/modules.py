@@ -1,0 +1,115 @@
+"""`use` and `drop`: several files merged into one list of declarations."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from plyforge.dsl import limits
+from plyforge.dsl import syntax as s
+from plyforge.dsl.errors import PlyforgeError, Source, mistake, past_limit, suggestion
+from plyforge.dsl.parser import parse
+from plyforge.dsl.sources import LIBRARY, Finder, read_source
+
+LANGUAGE_VERSION = "1"
+_SINGLE: dict[type, str] = {
+    s.Title: "game",
+    s.Players: "players",
+    s.Board: "board",
+    s.StartText: "start",
+    s.Tree: "tree",
+    s.Outcomes: "outcomes",
+}
+# What `drop` calls the declarations that have no name of their own.
+_GROUPS: dict[type, str] = {
+    s.Ending: "endings",
+    s.Refuse: "refusals",
+    s.Symmetry: "symmetry",
+    s.Prefer: "preferences",
+    s.StartText: "start",
+}
+
+
+@cache
+def standard_library() -> tuple[s.Node, ...]:
+    return parse(read_source(LIBRARY / "standard.ply"))
+
+
+def merge(source: Source, finder: Finder, entered: list[str] | None = None) -> list[s.Node]:
+    """The file's declarations, together with what it inherits and does not replace."""
+    entered = [] if entered is None else entered
+    entered.append(source.text)
+    inherited: list[s.Node] = []
+    own: list[s.Node] = []
+    for declaration in parse(source):
+        if isinstance(declaration, s.Version):
+            _check_version(declaration)
+        elif isinstance(declaration, s.Use):
+            inherited = _extend(inherited, _used(declaration, finder, entered))
+        elif isinstance(declaration, s.Drop):
+            for name in declaration.names:
+                inherited = _drop(inherited, name)
+        else:
+            own.append(declaration)
+    _check_unique(own)
+    return _extend(inherited, own)
+
+
+def _check_version(version: s.Version) -> None:
+    if version.number != LANGUAGE_VERSION:
+        raise mistake(
+            version.span,
+            f"this file is written in Ply {version.number}, and this Plyforge reads"
+            f" Ply {LANGUAGE_VERSION}; upgrade Plyforge",
+        )
+
+
+def _used(use: s.Use, finder: Finder, entered: list[str]) -> list[s.Node]:
+    if len(entered) > limits.USED_FILES:
+        raise past_limit(use.span, "used files", limits.USED_FILES)
+    target = use.target.word if isinstance(use.target, s.Name) else use.target.raw
+    try:
+        source = finder.find(target, use.span.source)
+    except PlyforgeError as error:
+        raise mistake(use.target.span, str(error)) from None
+    if source.text == entered[0]:
+        raise mistake(use.span, "this file uses itself")
+    if source.text in entered:
+        return []
+    return [node for node in merge(source, finder, entered) if not isinstance(node, s.Test)]
+
+
+def _identity(node: s.Node) -> tuple[str, str] | None:
+    if isinstance(node, s.Named):
+        kinds = (s.Move, s.Eval, s.Look)
+        return type(node).__name__ if isinstance(node, kinds) else "value", node.name.word
+    return ("single", _SINGLE[type(node)]) if type(node) in _SINGLE else None
+
+
+def _check_unique(declarations: list[s.Node]) -> None:
+    first: dict[tuple[str, str], s.Node] = {}
+    for node in declarations:
+        identity = _identity(node)
+        if identity and first.setdefault(identity, node) is not node:
+            line = first[identity].span.line
+            raise mistake(node.span, f"'{identity[1]}' is already declared, on line {line}")
+
+
+def _extend(base: list[s.Node], added: list[s.Node]) -> list[s.Node]:
+    """Replacements keep their place; new end rules and evaluations go first."""
+    leading: list[s.Node] = [node for node in added if isinstance(node, s.Ending | s.Eval)]
+    replacing = {identity: node for node in added if (identity := _identity(node))}
+    kept = [replacing.get(_identity(node) or ("", ""), node) for node in base]
+    return list(dict.fromkeys([*leading, *kept, *added]))
+
+
+def _drop(inherited: list[s.Node], name: s.Name) -> list[s.Node]:
+    def label(node: s.Node) -> str:
+        if isinstance(node, s.Named):
+            return node.name.word
+        return node.keyword if isinstance(node, s.Section) else _GROUPS.get(type(node), "")
+
+    kept = [node for node in inherited if label(node) != name.word]
+    if len(kept) == len(inherited):
+        advice = suggestion(name.word, map(label, inherited))
+        raise mistake(name.span, f"no file used above has a '{name.word}' to drop{advice}")
+    return kept

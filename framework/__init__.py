@@ -1,0 +1,66 @@
+"""Plyforge: write a game's rules in Ply, and search them at native speed."""
+
+from plyforge.algorithm import Algorithm, Budget, Result, Task
+from plyforge.counting import Playouts, perft, playout
+from plyforge.domain import Domain, NativeValues, NumericDomain, Scale
+from plyforge.dsl.errors import PlyforgeError, SourceError
+from plyforge.dsl.limits import GAME_LENGTH
+from plyforge.dsl.outline import Evaluation, Lottery, Preference, Properties, Score
+from plyforge.errors import IllegalMoveError, PairingError, PositionError, RulesError
+from plyforge.evaluator import Evaluator, PythonEvaluation
+from plyforge.extras import require_extra
+from plyforge.game import Game, Recipe, load, loads
+from plyforge.hooks import hookimpl
+from plyforge.native.core import Cursor, Stop
+from plyforge.native.toolchain import get_include
+from plyforge.running import run_in_threads
+from plyforge.searching import Searcher, search, solve
+from plyforge.specs import option
+from plyforge.state import Piece, State, Step
+from plyforge.trace import Trace
+
+__all__ = [
+    "GAME_LENGTH",
+    "Algorithm",
+    "Budget",
+    "Cursor",
+    "Domain",
+    "Evaluation",
+    "Evaluator",
+    "Game",
+    "IllegalMoveError",
+    "Lottery",
+    "NativeValues",
+    "NumericDomain",
+    "PairingError",
+    "Piece",
+    "Playouts",
+    "PlyforgeError",
+    "PositionError",
+    "Preference",
+    "Properties",
+    "PythonEvaluation",
+    "Recipe",
+    "Result",
+    "RulesError",
+    "Scale",
+    "Score",
+    "Searcher",
+    "SourceError",
+    "State",
+    "Step",
+    "Stop",
+    "Task",
+    "Trace",
+    "get_include",
+    "hookimpl",
+    "load",
+    "loads",
+    "option",
+    "perft",
+    "playout",
+    "require_extra",
+    "run_in_threads",
+    "search",
+    "solve",
+]

@@ -1,0 +1,161 @@
+"""What an algorithm is asked, and what it answers."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, TypeVar
+
+import attrs
+
+from plyforge.domain import Domain, Json
+from plyforge.dsl import limits
+from plyforge.dsl.errors import PlyforgeError
+from plyforge.evaluator import Evaluator
+from plyforge.game import Game
+from plyforge.native.core import Cursor, Stop
+from plyforge.state import State
+from plyforge.trace import Trace
+
+Kept = TypeVar("Kept")
+MOST_THREADS = 256
+
+
+def _between(low: float, high: float) -> Callable[[object, attrs.Attribute[Any], Any], None]:
+    def validate(_owner: object, field: attrs.Attribute[Any], value: float | None) -> None:
+        if value is not None and not low <= value <= high:
+            raise PlyforgeError(
+                f"{field.name} must lie between {low:,} and the limit of {high:,}, not {value}"
+            )
+
+    return validate
+
+
+@attrs.frozen
+class Budget:
+    """The search stops at the first limit that it meets. None is no limit; zero never is."""
+
+    depth: int | None = attrs.field(default=None, validator=_between(0, limits.GAME_LENGTH))
+    """In whole moves. Chance takes no depth."""
+    time: float | None = attrs.field(default=None, validator=_between(0, 10**9))
+    nodes: int | None = attrs.field(default=None, validator=_between(0, 2**62))
+
+
+@attrs.frozen(kw_only=True)
+class Result:
+    value: Any = None
+    """The domain's value, from the first player's side; None if the algorithm has no opinion."""
+    move: str | None = None
+    """None only if the game is over, or chance is to move."""
+    pv: tuple[str, ...] = ()
+    depth: int = 0
+    nodes: int = 0
+    leaves: int = 0
+    exact: bool = False
+    """The value is proved, with no horizon or sampling behind it."""
+    best_moves: tuple[str, ...] | None = None
+    plies: int | None = None
+    """The moves left when the winner hurries and the loser delays."""
+    notes: tuple[str, ...] = ()
+    """Sentences for the reader, such as an option that can change the value."""
+    details: Mapping[str, Json] = attrs.field(factory=dict)
+    """Further keys for the JSON."""
+
+    # The framework fills in the rest.
+    cost: float | None = None
+    seconds: float = 0.0
+    interrupted: bool = False
+    algorithm: str = ""
+    evaluation: str = ""
+    domain: Domain[Any] | None = attrs.field(default=None, repr=False, eq=False)
+    state: State | None = attrs.field(default=None, repr=False, eq=False)
+
+    @property
+    def value_text(self) -> str:
+        return (
+            "unknown" if self.value is None or self.domain is None else self.domain.show(self.value)
+        )
+
+    def to_json(self) -> dict[str, Json]:
+        known = self.value is not None and self.domain is not None
+        optional = {
+            "best_moves": self.best_moves and list(self.best_moves),
+            "plies": self.plies,
+            "cost": self.cost,
+        }
+        return {
+            "value": self.domain.to_json(self.value) if known and self.domain else None,
+            "move": self.move,
+            "pv": list(self.pv),
+            **{key: getattr(self, key) for key in ("depth", "nodes", "leaves", "exact", "seconds")},
+            **{key: value for key, value in optional.items() if value is not None},
+            "algorithm": self.algorithm,
+            "domain": self.domain.name if self.domain else None,
+            "eval": self.evaluation,
+            "interrupted": self.interrupted,
+            "notes": list(self.notes),
+            **self.details,
+        }
+
+    def _repr_html_(self) -> str:
+        from plyforge.views import result_html
+
+        return result_html(self)
+
+
+@attrs.frozen(kw_only=True)
+class Task:
+    state: State
+    domain: Domain[Any]
+    evaluator: Evaluator
+    budget: Budget = Budget()
+    """The algorithm keeps to the depth and the nodes. When the time is up, `stop` is set."""
+    stop: Stop = attrs.field(factory=Stop)
+    """Once this is true, return the best answer so far."""
+    solving: bool = False
+    """Search to the end, and use nothing that could change the value."""
+    all_best: bool = False
+    distance: bool = False
+    seed: int = 0
+    threads: int = attrs.field(default=1, validator=_between(1, MOST_THREADS))
+    trace: Trace | None = None
+    report: Callable[[Result], None] = lambda _result: None
+    """Call this with each interim result, such as a finished depth."""
+    _kept: dict[str, Any] = attrs.field(factory=dict)
+
+    @property
+    def game(self) -> Game:
+        return self.state.game
+
+    def cursor(self, stream: int = 0) -> Cursor:
+        """A way into native code, for one thread. Each stream has its own random numbers."""
+        return Cursor(self.state, self.stop, (self.seed * MOST_THREADS + stream) % 2**64)
+
+    def keep(self, name: str, make: Callable[[], Kept]) -> Kept:
+        """Something, such as a table, that lasts from one search of a `Searcher` to the next."""
+        if name not in self._kept:
+            self._kept[name] = make()
+        kept: Kept = self._kept[name]
+        return kept
+
+
+class Algorithm(ABC):
+    """A way to search. Make a subclass an attrs class to give it options."""
+
+    name: ClassVar[str]
+    finds_all_best: ClassVar[bool] = False
+    finds_distance: ClassVar[bool] = False
+    traces: ClassVar[bool] = False
+    """It records into `task.trace`, so `explain` can draw it."""
+
+    def objection(self, task: Task) -> str | None:
+        """Why it cannot do this, as a clause such as "it needs a game for one player"."""
+        return None
+
+    def preference(self, task: Task) -> int:
+        """When no algorithm is named, the highest above 0 is chosen."""
+        return 0
+
+    @abstractmethod
+    def search(self, task: Task) -> Result:
+        """However small the budget, gives a legal move if a player is to move."""

@@ -1,0 +1,127 @@
+"""What scores a search's leaves: one of the file's evaluations, the payoffs, or a function."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+import attrs
+
+from plyforge.dsl import limits
+from plyforge.dsl.errors import PlyforgeError
+from plyforge.dsl.outline import Evaluation, Score
+from plyforge.host import TreeHost
+from plyforge.native.core import Scorer
+from plyforge.state import State, plain_number
+
+if TYPE_CHECKING:
+    from plyforge.game import Game
+
+PAYOFFS = "payoffs"
+
+
+@attrs.frozen
+class PythonEvaluation:
+    """A function from a state to a number, a vector or an outcome, from the first player's side.
+
+    A win is worth `win` and a loss its negative, so the function sees only unfinished
+    positions, unless `final` is set or it yields outcomes.
+    """
+
+    function: Callable[[State], Score]
+    win: float = 1e9
+    final: bool = False
+
+
+class Evaluator(Scorer):
+    """Call it on a state. For native loops, `address` points at a `PlyEvaluator`."""
+
+    def __init__(
+        self,
+        game: Game,
+        evaluation: Evaluation,
+        source: int | Callable[[State, int], Sequence[float]],
+    ) -> None:
+        super().__init__(game.start._table, source, evaluation.width)
+        self.game, self.evaluation = game, evaluation
+        self.is_payoffs = source == -1
+
+    def __call__(self, state: State, seat: int = 0) -> Score:
+        return self.score(state._score(self, range(len(self.game.players))[seat]))
+
+    def score(self, parts: Sequence[float]) -> Score:
+        """The score that native code wrote as these numbers."""
+        if self.evaluation.kind == "outcome":
+            return self.game.outline.outcomes[int(parts[0])]
+        numbers = tuple(plain_number(part + 0.0) for part in parts)
+        return numbers if self.evaluation.kind == "vector" else numbers[0]
+
+    def exact(self, state: State) -> Score:
+        """As a call, in fractions wherever the file's arithmetic is exact."""
+        host, below = self.game._host, self.evaluation.denominator
+        if self.evaluation.kind == "outcome":
+            return self(state)
+        if isinstance(host, TreeHost) and state.over and not self.is_payoffs:
+            parts = host.node(state).score
+        else:
+            reals = map(Fraction, state._score(self, 0))
+            parts = tuple(_nearest(real, below) for real in reals)
+        return parts if self.evaluation.kind == "vector" else parts[0]
+
+
+def _nearest(real: Fraction, below: int | None) -> Fraction:
+    candidate = Fraction(round(real * below), below) if below else real
+    return candidate if float(candidate) == float(real) else real
+
+
+def payoff_evaluator(game: Game) -> Evaluator:
+    known = game.properties
+    low, high = min(known.payoff_low, 0), max(known.payoff_high, 0)
+    if known.is_tree:
+        low, high = -math.inf, math.inf
+    return Evaluator(
+        game,
+        Evaluation(PAYOFFS, low=low, high=high, denominator=1 if known.whole_payoffs else None),
+        -1,
+    )
+
+
+def python_evaluator(game: Game, given: PythonEvaluation) -> Evaluator:
+    sample, outcomes = given.function(game.start), game.outline.outcomes
+    name = getattr(given.function, "__name__", "function")
+    width = len(sample) if isinstance(sample, Sequence) and not isinstance(sample, str) else 1
+    if not 1 <= width <= limits.VECTOR_WIDTH:
+        raise PlyforgeError(
+            f"a vector has 1 to {limits.VECTOR_WIDTH} parts, and {name} gave {width}"
+        )
+    most = math.inf if given.final else math.nextafter(given.win, 0)
+
+    def outcome(state: State, _seat: int) -> list[float]:
+        score = given.function(state)
+        if score not in outcomes:
+            raise PlyforgeError(f"{name} gave {score!r}, which is not one of the game's outcomes")
+        return [outcomes.index(score)]
+
+    def numbers(state: State, seat: int) -> list[float]:
+        if state.over and not given.final:
+            paid = state._payoffs()[seat]
+            return [math.copysign(given.win, paid) if paid else 0.0] * width
+        score = given.function(state)
+        parts = list(score) if isinstance(score, Sequence) else [score]
+        if len(parts) != width or not all(
+            hasattr(p, "__float__") and math.isfinite(float(p)) for p in parts
+        ):
+            raise PlyforgeError(
+                f'{name} gave {score!r} for "{state.position}"; expected {width} finite number(s)'
+            )
+        return [min(max(float(part), -most), most) * (-1 if seat else 1) for part in parts]
+
+    if isinstance(sample, str):
+        return Evaluator(game, Evaluation(name, "outcome"), outcome)
+    bound = math.inf if given.final else given.win
+    win = None if given.final else given.win
+    if isinstance(sample, Sequence):
+        return Evaluator(game, Evaluation(name, "vector", width, -bound, bound, win), numbers)
+    return Evaluator(game, Evaluation(name, "number", 1, -bound, bound, win), numbers)

@@ -1,0 +1,201 @@
+"""A compiled game, and the ways to load one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import attrs
+
+from plyforge.dsl.errors import PlyforgeError, Source, suggestion
+from plyforge.dsl.outline import Outline, Parameter, Properties, Score
+from plyforge.dsl.sources import Finder, read_source, source_from_text
+from plyforge.dsl.tree import GameTree
+from plyforge.evaluator import (
+    PAYOFFS,
+    Evaluator,
+    PythonEvaluation,
+    payoff_evaluator,
+    python_evaluator,
+)
+from plyforge.host import RulesHost, TreeHost
+from plyforge.native.build import Backend, build, checked
+from plyforge.native.cache import digest
+from plyforge.native.core import Table
+from plyforge.registry import registry
+from plyforge.state import State
+
+if TYPE_CHECKING:
+    from plyforge.dsl.rules import Rules
+
+EvaluationSpec: TypeAlias = str | PythonEvaluation | Callable[[State], Score]
+
+
+@attrs.frozen
+class Recipe:
+    """All that is needed to build a game again, on any machine: plain text throughout."""
+
+    name: str
+    text: str
+    used: Mapping[str, str]
+    parameters: Mapping[str, str]
+
+    def load(self, *, backend: Backend = "native") -> Game:
+        source = source_from_text(f"{self.name}.ply", self.text)
+        return Game(self.name, source, self.parameters, Finder(packed=self.used), backend)
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs if the text of any file, or any parameter, does."""
+        return digest(
+            self.text, repr(sorted(self.used.items())), repr(sorted(self.parameters.items()))
+        )
+
+
+class Game:
+    """A game with its parameters fixed. Get one from `load` or `loads`."""
+
+    def __init__(
+        self,
+        name: str,
+        source: Source,
+        parameters: Mapping[str, object],
+        finder: Finder,
+        backend: Backend,
+    ) -> None:
+        built = build(source, parameters, finder, backend)
+        self.name, self.backend = name, backend
+        self.outline: Outline = built.outline
+        self._source, self._finder, self._given = source, finder, dict(parameters)
+        written = {name: str(value).lower() for name, value in self.parameters.items()}
+        self.recipe = Recipe(name, source.text, finder.pack(), written)
+        self._fingerprint = self.recipe.fingerprint
+        self._evaluators: dict[str, Evaluator] = {}
+        self._checked: Rules | None = None
+        self._host: RulesHost | TreeHost
+        if isinstance(built.layout, GameTree):
+            self._host = TreeHost(self, built.layout)
+        else:
+            self._host = RulesHost(self, self.outline, built.layout)
+        self.start: State = self._host.first_state(
+            Table(built.address, built.keep_alive, self._host, State)
+        )
+
+    @property
+    def title(self) -> str:
+        return self.outline.title
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return self.outline.players
+
+    @property
+    def properties(self) -> Properties:
+        return self.outline.properties
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        return {name: info.value for name, info in self.outline.parameters.items()}
+
+    @property
+    def evaluations(self) -> tuple[str, ...]:
+        return tuple(evaluation.name for evaluation in self.outline.evaluations)
+
+    def state(self, position: str | None = None, moves: str | Iterable[str] = ()) -> State:
+        """The start or a given position, after some moves."""
+        return (self.start if position is None else self._host.read(position)).play_all(moves)
+
+    def with_parameters(self, parameters: Mapping[str, object]) -> Game:
+        """The same file, with these parameters and the defaults of the rest."""
+        return Game(
+            self.name, self._source, parameters, attrs.evolve(self._finder, asked=[]), self.backend
+        )
+
+    def evaluator(self, evaluation: EvaluationSpec | None = None) -> Evaluator:
+        """By name, `"payoffs"`, or a function. The default is the first, or else the payoffs."""
+        if isinstance(evaluation, PythonEvaluation):
+            return python_evaluator(self, evaluation)
+        if callable(evaluation):
+            return python_evaluator(self, PythonEvaluation(evaluation))
+        names = (*self.evaluations, PAYOFFS)
+        name = names[0] if evaluation is None else evaluation
+        if name not in names:
+            advice = suggestion(name, names) or f"; it has {', '.join(names)}"
+            raise PlyforgeError(f"{self.name} has no evaluation '{name}'{advice}")
+        if name not in self._evaluators:
+            which, known = names.index(name), self.outline.evaluations
+            self._evaluators[name] = (
+                Evaluator(self, known[which], which)
+                if which < len(known)
+                else payoff_evaluator(self)
+            )
+        return self._evaluators[name]
+
+    def step_codes(self) -> list[int]:
+        """Every code that the board's geometry allows a step to have, in order.
+
+        A code's index here is a dense action id, which depends on the file and its
+        parameters alone.
+        """
+        from plyforge.dsl.step_codes import possible_codes
+
+        if isinstance(self._host, TreeHost):
+            return list(range(max(len(node.children) for node in self._host.tree.nodes)))
+        return possible_codes(self._rules())
+
+    def _rules(self) -> Rules:
+        if self._checked is None:
+            rules = checked(self._source, self._given, Finder(packed=self.recipe.used))
+            assert not isinstance(rules, GameTree)
+            self._checked = rules
+        return self._checked
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and self._fingerprint == other._fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self._fingerprint)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (self.recipe, self.backend)
+
+    def __repr__(self) -> str:
+        settings = "".join(f" {name}={value}" for name, value in self.recipe.parameters.items())
+        return f"<Game {self.name}{settings}>"
+
+
+def _rebuilt(recipe: Recipe, backend: Backend) -> Game:
+    return recipe.load(backend=backend)
+
+
+def load(
+    game: str | os.PathLike[str],
+    parameters: Mapping[str, object] | None = None,
+    *,
+    backend: Backend = "native",
+) -> Game:
+    """An installed game by its name, or a `.ply` file by its path."""
+    installed, path = registry().games, Path(game)
+    if isinstance(game, str) and not path.suffix and len(path.parts) <= 1:
+        name = game.strip().lower()
+        if name not in installed:
+            advice = suggestion(name, installed) or "; 'plyforge list' shows those that are"
+            if os.path.isfile(f"{game}.ply"):
+                advice = f"; for the file, write {game}.ply"
+            raise PlyforgeError(f"no game called '{game[:60]}' is installed{advice}")
+        path = installed[name]
+    return Game(path.stem, read_source(path), parameters or {}, Finder(installed), backend)
+
+
+def loads(
+    text: str,
+    parameters: Mapping[str, object] | None = None,
+    *,
+    name: str = "game",
+    backend: Backend = "native",
+) -> Game:
+    """A game from its source text. Files that it uses are found from the current folder."""
+    source = source_from_text(f"<{name}>", text)
+    return Game(name, source, parameters or {}, Finder(registry().games), backend)

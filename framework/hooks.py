@@ -1,0 +1,43 @@
+"""The hooks that a plugin may implement. Each runs once, at set-up.
+
+A package offers a module of implementations under the entry-point group `plyforge`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+if TYPE_CHECKING:
+    from plyforge.algorithm import Algorithm
+    from plyforge.domain import Domain
+
+hookimpl = pluggy.HookimplMarker("plyforge")
+_hookspec = pluggy.HookspecMarker("plyforge")
+
+
+@_hookspec
+def plyforge_domains() -> Iterable[type[Domain[Any]]]:
+    """Value domains, each known by its `name`."""
+    return ()
+
+
+@_hookspec
+def plyforge_algorithms() -> Iterable[type[Algorithm]]:
+    """Algorithms, each known by its `name`."""
+    return ()
+
+
+@_hookspec
+def plyforge_game_folders() -> Iterable[Path]:
+    """Folders whose `.ply` files become games, each known by its file's stem."""
+    return ()
+
+
+@_hookspec
+def plyforge_commands() -> Mapping[str, Callable[..., None]]:
+    """Subcommands of `plyforge`, as functions that Typer can read."""
+    return {}

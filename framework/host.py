@@ -1,0 +1,219 @@
+"""What a rules table leaves to Python: texts, positions, and the story behind a fault."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from plyforge.dsl.board import members
+from plyforge.dsl.errors import PlyforgeError, mistake
+from plyforge.dsl.layout import HEADER_BYTES, Layout
+from plyforge.dsl.outline import Dimension, Field, Outline, Values
+from plyforge.dsl.phrases import move_text
+from plyforge.dsl.tree import GameTree, TreeNode
+from plyforge.errors import PositionError, RulesError
+from plyforge.native.core import Table
+from plyforge.positions import PositionFormat
+from plyforge.state import State, Step
+
+if TYPE_CHECKING:
+    from plyforge.game import Game
+
+
+@attrs.define(eq=False)
+class RulesHost:
+    game: Game
+    outline: Outline
+    layout: Layout
+    _tracing: bool = False
+
+    def first_state(self, table: Table) -> State:
+        raw, text = table.start(), self.outline.start_text
+        try:
+            if text is not None:
+                return self._admit(table, raw, 0, text.message)
+            return self._admit(table, raw, 0, None)
+        except PositionError as error:
+            span = text.span if text else next(iter(self.outline.moves.values()))
+            raise mistake(span, f"at the start, {error}") from None
+
+    def read(self, text: str) -> State:
+        start = self.game.start
+        fields, *picks = text.split("@")
+        state = self._admit(start._table, start._data, start.mover, fields)
+        for pick in map(str.strip, picks):
+            by_code = pick.startswith("#") and pick[1:].isdecimal() and len(pick) < 12
+            state = state.take(int(pick[1:])) if by_code else state.play(pick)
+        return state
+
+    def _admit(self, table: Table, data: bytes, mover: int, text: str | None) -> State:
+        raw = bytearray(data)
+        if text is not None:
+            values, mover = PositionFormat(self.outline).read(text, self.fields(data), mover)
+            self.layout.pack(values, raw)
+        state, refusal = table.admit(raw, mover)
+        if refusal is not None:
+            raise PositionError(f"this position is refused: {self.outline.refusals[refusal]}")
+        return state
+
+    def write(self, state: State) -> str:
+        picks = ""
+        while state.mid_move and state._parent is not None:
+            before, code = state._parent, state._last
+            whole = (
+                state._last_is_whole
+                or before.is_chance
+                or (state.is_chance and not before.mid_move)
+            )
+            label = (
+                before._text(code, state._last_is_whole)
+                if whole
+                else f"#{code >> state._table.step_shift}"
+            )
+            picks, state = f"@{label}{picks}", before
+        return f"{PositionFormat(self.outline).write(state.fields, state.mover)} {picks}".rstrip()
+
+    def fields(self, data: bytes) -> Values:
+        return self.layout.unpack(data)
+
+    def field_bytes(self, data: bytes) -> bytes:
+        return data[HEADER_BYTES : self.layout.size]
+
+    def variables(self, state: State) -> dict[str, Any]:
+        values = state.fields
+        return {v.name: self._nested(v, v.dimensions, values[v]) for v in self.outline.variables}
+
+    def _nested(self, variable: Field, dimensions: Sequence[Dimension], flat: Sequence[int]) -> Any:
+        names = self.outline.board.names if self.outline.board else ()
+        if not dimensions:
+            if variable.holds == "cells":
+                return frozenset(names[cell] for cell in members(flat[0]))
+            if variable.holds == "player":
+                return self.outline.players[flat[0]]
+            return bool(flat[0]) if variable.holds == "bool" else flat[0]
+        first, size = dimensions[0], len(flat) // dimensions[0].length
+        keys: Sequence[str | int] = range(first.first, first.first + first.length)
+        if first.over != "number":
+            keys = names if first.over == "cell" else self.outline.players
+        return {
+            key: self._nested(variable, dimensions[1:], flat[n * size : (n + 1) * size])
+            for n, key in enumerate(keys)
+            if key != ""
+        }
+
+    def text(self, mover: int, step: int, said: Sequence[tuple[int, int]]) -> str:
+        return move_text(self.outline, mover, step, said)
+
+    def step(self, state: State, code: int, text: str) -> Step:
+        info = self.outline.steps[state.mover][code >> self.outline.block_shift]
+        choices = {
+            name: labels[code >> shift & (1 << width) - 1]
+            for name, labels, shift, width in info.choices
+        }
+        cells = tuple(str(value) for name, value in choices.items() if name in info.cell_choices)
+        return Step(code, text, info.move, choices, cells)
+
+    def exact_weights(self, state: State) -> list[Fraction]:
+        return [Fraction(weight) for weight in state._weights()]
+
+    def fault(self, number: int, origin: State | None, steps: list[int]) -> RulesError:
+        diagnostic = self.outline.faults[number]
+        if origin is None or self._tracing:
+            return RulesError(diagnostic, None, ())
+        self._tracing = True
+        try:
+            moves = _moves_to(origin) + _moves_along(origin, steps)
+        finally:
+            self._tracing = False
+        while origin._parent is not None:
+            origin = origin._parent
+        return RulesError(diagnostic, origin.position, tuple(moves))
+
+
+def _moves_to(state: State) -> list[str]:
+    moves: list[str] = []
+    while (before := state._parent) is not None:
+        text = before._text(state._last, state._last_is_whole)
+        if moves and state.mid_move and not state.is_chance:
+            text += moves.pop()
+        moves.append(text)
+        state = before
+    return moves[::-1]
+
+
+def _moves_along(state: State, steps: list[int]) -> list[str]:
+    """As much of the trail as can be replayed; the last step is the one at fault."""
+    moves: list[str] = []
+    with suppress(PlyforgeError):
+        for step in steps:
+            code = step << state._table.step_shift
+            options = state._options(True)
+            if code not in options:
+                break
+            goes_on = (
+                moves and state.mid_move and not state.is_chance and not _follows_chance(state)
+            )
+            moves.append(moves.pop() + options[code] if goes_on else options[code])
+            state = state._make(code, False)
+    return moves
+
+
+def _follows_chance(state: State) -> bool:
+    return state._parent is not None and state._parent.is_chance
+
+
+@attrs.define(eq=False)
+class TreeHost:
+    """A position in a tree is the player to move, then the number of the node."""
+
+    game: Game
+    tree: GameTree
+
+    def first_state(self, table: Table) -> State:
+        return table.admit(table.start(), 0)[0]
+
+    def number(self, data: bytes) -> int:
+        return int.from_bytes(data[HEADER_BYTES:], sys.byteorder)
+
+    def node(self, state: State) -> TreeNode:
+        return self.tree.nodes[self.number(state._data)]
+
+    def read(self, text: str) -> State:
+        fields, last = text.split(), len(self.tree.nodes) - 1
+        if fields in (["max"], ["min"]):
+            return self.game.start
+        if (
+            len(fields) != 2
+            or not fields[1].isdecimal()
+            or len(fields[1]) > 9
+            or int(fields[1]) > last
+        ):
+            raise PositionError(f"a position in this tree is max or min, then a node in 0..{last}")
+        raw = bytes(HEADER_BYTES) + int(fields[1]).to_bytes(8, sys.byteorder)
+        return self.game.start._table.admit(raw, fields[0] == "min")[0]
+
+    def write(self, state: State) -> str:
+        return f"{self.tree.outline.players[state.mover]} {self.number(state._data)}"
+
+    def fields(self, _data: bytes) -> Values:
+        return {}
+
+    def field_bytes(self, data: bytes) -> bytes:
+        return data[HEADER_BYTES:]
+
+    def variables(self, state: State) -> dict[str, Any]:
+        return {"node": self.number(state._data)}
+
+    def text(self, _mover: int, step: int, _said: Sequence[tuple[int, int]]) -> str:
+        return str(step + 1)
+
+    def step(self, state: State, code: int, text: str) -> Step:
+        return Step(code, text, self.node(state).kind, {"child": code + 1}, ())
+
+    def exact_weights(self, state: State) -> list[Fraction]:
+        return [chance for chance in self.node(state).chances if chance]

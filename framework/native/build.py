@@ -1,0 +1,143 @@
+"""From a source file to a rules table, by way of the cache."""
+
+from __future__ import annotations
+
+import ctypes
+import pickle
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+import attrs
+
+from plyforge.dsl import limits
+from plyforge.dsl.errors import PlyforgeError, Source
+from plyforge.dsl.layout import Layout, lay_out
+from plyforge.dsl.outline import Outline
+from plyforge.dsl.sources import LIBRARY, Finder
+from plyforge.dsl.tree import GameTree
+from plyforge.native.cache import Cache, digest, open_cache
+from plyforge.native.toolchain import INCLUDE, LIBRARY_SUFFIX, Toolchain, find_toolchain
+
+if TYPE_CHECKING:
+    from plyforge.dsl.rules import Rules
+
+Backend: TypeAlias = Literal["native", "reference"]
+
+
+@attrs.frozen
+class Built:
+    outline: Outline
+    layout: Layout | GameTree
+    address: int
+    keep_alive: object
+
+
+@attrs.frozen
+class _Summary:
+    """Enough to load a cached game without parsing it."""
+
+    outline: Outline
+    layout: Layout
+    used: tuple[tuple[str, Source, Source], ...]
+    library_key: str
+
+
+def checked(source: Source, parameters: Mapping[str, object], finder: Finder) -> Rules | GameTree:
+    # Lark and the checker take longer to import than a cached game takes to load.
+    from plyforge.dsl.check.game import check
+
+    return check(source, parameters, finder)
+
+
+def build(
+    source: Source, parameters: Mapping[str, object], finder: Finder, backend: Backend
+) -> Built:
+    if backend not in ("native", "reference"):
+        raise PlyforgeError(f"the backend is native or reference, not '{backend}'")
+    given = repr(sorted((name, str(value)) for name, value in parameters.items()))
+    key = digest(_compiler_version(), source.name, source.text, given)
+    try:
+        if backend == "native" and (cached := _from_cache(key, finder)):
+            return cached
+        rules = checked(source, parameters, finder)
+        if isinstance(rules, GameTree):
+            return _tree(rules)
+        return _compiled(rules, key, finder) if backend == "native" else _interpreted(rules)
+    except OSError as error:
+        raise PlyforgeError(f"cannot use the compile cache: {error}; set PLYFORGE_CACHE") from None
+
+
+def _tree(tree: GameTree) -> Built:
+    from plyforge.native.tree_table import TreeTable
+
+    table = TreeTable(tree)
+    return Built(tree.outline, tree, table.address, table)
+
+
+def _interpreted(rules: Rules) -> Built:
+    from plyforge.dsl.interpreter import Interpreter
+    from plyforge.native.python_table import PythonTable
+    from plyforge.native.reference import ReferenceGame
+
+    layout = lay_out(rules)
+    game = ReferenceGame(Interpreter(rules), layout)
+    table = PythonTable(game, len(rules.players), layout.size, limits.MOVES_IN_A_POSITION)
+    return Built(rules.outline, layout, table.address, table)
+
+
+def _from_cache(key: str, finder: Finder) -> Built | None:
+    store, entry = open_cache(), None
+    try:
+        entry = store.find(digest(key, find_toolchain().identity()))
+        if entry is None:
+            return None
+        summary: _Summary = pickle.loads(entry.read_bytes())
+        fresh = all(finder.find(target, user) == used for target, user, used in summary.used)
+    except PlyforgeError:
+        fresh = False
+    if fresh and (library := store.find(summary.library_key)):
+        return _loaded(summary, library)
+    if entry is not None:
+        entry.unlink(missing_ok=True)
+    finder.asked.clear()
+    return None
+
+
+def _compiled(rules: Rules, key: str, finder: Finder) -> Built:
+    from plyforge.dsl.native.emit import emit
+
+    store, toolchain, code = open_cache(), find_toolchain(), emit(rules)
+    library_key = digest(code, toolchain.identity(), (INCLUDE / "plyforge_rules.h").read_bytes())
+    library = store.find(library_key) or _compile(code, library_key, store, toolchain)
+    summary = _Summary(rules.outline, lay_out(rules), tuple(finder.asked), library_key)
+    with store.workshop() as folder:
+        (draft := Path(folder) / "summary.pickle").write_bytes(pickle.dumps(summary))
+        store.add(digest(key, toolchain.identity()), draft)
+    return _loaded(summary, library)
+
+
+def _compile(code: str, key: str, store: Cache, toolchain: Toolchain) -> Path:
+    with store.workshop() as folder:
+        source, library = Path(folder) / "game.c", Path(folder) / f"game{LIBRARY_SUFFIX}"
+        source.write_text(code, encoding="ascii")
+        toolchain.compile(source, library)
+        return store.add(key, library)
+
+
+def _loaded(summary: _Summary, path: Path) -> Built:
+    library = ctypes.CDLL(str(path))
+    library.ply_rules.restype = ctypes.c_void_p
+    return Built(summary.outline, summary.layout, library.ply_rules(), library)
+
+
+@cache
+def _compiler_version() -> str:
+    files = sorted(
+        path
+        for folder in (LIBRARY.parent, INCLUDE)
+        for path in folder.rglob("*")
+        if path.suffix in (".py", ".h", ".ply", ".lark")
+    )
+    return digest(*(path.read_bytes() for path in files))

@@ -1,0 +1,132 @@
+"""The reference interpreter, in the terms that `PythonTable` asks for.
+
+Positions and routes are numbered as they are met, and kept for as long as the game is.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Hashable
+from typing import TypeAlias
+
+import attrs
+
+from plyforge.dsl.expr import ENDING, HOLDERS, MOVER
+from plyforge.dsl.interpreter import Interpreter, Position, Steps
+from plyforge.dsl.layout import Layout
+from plyforge.state import CHANCE, OVER
+
+Made: TypeAlias = tuple[int, bytes, int, int, int, int, int]
+_STEP_SHIFT = 32
+
+
+@attrs.define
+class _Numbering:
+    items: list[Hashable] = attrs.field(factory=list)
+    _numbers: dict[Hashable, int] = attrs.field(factory=dict)
+    _lock: threading.Lock = attrs.field(factory=threading.Lock)
+
+    def number(self, item: Hashable) -> int:
+        with self._lock:
+            if self._numbers.setdefault(item, len(self.items)) == len(self.items):
+                self.items.append(item)
+            return self._numbers[item]
+
+
+@attrs.define
+class ReferenceGame:
+    interpreter: Interpreter
+    layout: Layout
+    _positions: dict[int, Position] = attrs.field(factory=dict)
+    _tails: dict[int, Steps] = attrs.field(factory=lambda: {0: ()})
+    _numbering: _Numbering = attrs.field(factory=lambda: _Numbering([()], {(): 0}))
+
+    def start(self, _number: int) -> Made:
+        return self._made(self.interpreter.start(), judged=False)
+
+    def admit(self, _number: int, data: bytes, mover: int) -> tuple[int, Made | None]:
+        read = Position({**self.layout.unpack(data), MOVER: (mover,), ENDING: (0,), HOLDERS: (0,)})
+        refusal = self.interpreter.refusal(read)
+        if refusal is not None:
+            return refusal + 1, None
+        return 0, self._made(self.interpreter.arrive(read))
+
+    def moves(self, number: int, merge: bool) -> list[int]:
+        codes = []
+        for route in self.interpreter.routes(self._positions[number], merge):
+            self._tails[tail := self._numbering.number(route[1:])] = route[1:]
+            codes.append(route[0] << _STEP_SHIFT | tail)
+        return codes
+
+    def steps(self, number: int) -> list[int]:
+        routes = self.interpreter.routes(self._positions[number], merge=False)
+        return sorted({route[0] << _STEP_SHIFT for route in routes})
+
+    def route(self, _number: int, move: int) -> Steps:
+        return (move >> _STEP_SHIFT, *self._tails[move & (1 << _STEP_SHIFT) - 1])
+
+    def play(self, number: int, move: int) -> Made:
+        return self._made(self.interpreter.play(self._positions[number], self.route(number, move)))
+
+    def odds(self, number: int) -> dict[int, int]:
+        return self.interpreter.odds(self._positions[number])
+
+    def said(self, number: int, move: int) -> list[tuple[int, int]]:
+        return [
+            (label, value) for label, value in self._notes(number, move) if isinstance(label, int)
+        ]
+
+    def hints(self, number: int, move: int) -> dict[str, float]:
+        totals: dict[str, float] = {}
+        for label, value in self._notes(number, move):
+            if isinstance(label, str):
+                totals[label] = totals.get(label, 0.0) + value
+        return totals
+
+    def evaluate(self, number: int, which: int, seat: int) -> list[float]:
+        position, players = self._positions[number], self.interpreter.rules.players
+        if which < 0:
+            return [self.interpreter.value(position, players[seat].payoff)]
+        if players[seat].evaluations:
+            return [
+                self.interpreter.value(position, part) for part in players[seat].evaluations[which]
+            ]
+        parts = self.evaluate(number, which, 0)
+        is_outcome = self.interpreter.rules.outline.evaluations[which].kind == "outcome"
+        return parts if is_outcome else [0 - part for part in parts]
+
+    def key(self, number: int) -> int:
+        position = self._positions[number]
+        parts = (*self.interpreter.rules.key_fields, MOVER, ENDING, HOLDERS)
+        return self._numbering.number(("key", position.steps, *(position.fields[p] for p in parts)))
+
+    def digest(self, number: int) -> int:
+        return self._numbering.number(tuple(sorted(self._positions[number].history)))
+
+    def _notes(self, number: int, move: int) -> list[tuple[int | str, int]]:
+        position = self._positions[number]
+        run = self.interpreter.run(position, position.steps + self.route(number, move))
+        since = len(position.steps) or -1
+        return [(label, value) for taken, label, value in run.notes if taken > since]
+
+    def _made(self, position: Position, judged: bool = True) -> Made:
+        number = self._numbering.number(
+            (*position.fields.values(), *attrs.astuple(position, recurse=False)[1:])
+        )
+        self._positions[number] = position
+        now = self.interpreter.present(position)
+        data = bytearray(self.layout.size)
+        self.layout.pack(now.fields, data)
+        player = OVER if position.over else position.mover
+        if judged and not position.over and self.interpreter.is_chance(position):
+            player = CHANCE
+        pending = now.waiting.block + 1 if now.waiting else 0
+        return (
+            number,
+            bytes(data),
+            position.ply,
+            player,
+            position.mover,
+            pending,
+            position.fields[ENDING][0],
+        )

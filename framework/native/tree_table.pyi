@@ -1,0 +1,6 @@
+from plyforge.dsl.tree import GameTree
+
+class TreeTable:
+    def __init__(self, game_tree: GameTree) -> None: ...
+    @property
+    def address(self) -> int: ...

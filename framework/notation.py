@@ -1,0 +1,77 @@
+"""Reading a move as people type it, and saying why one is illegal."""
+
+from __future__ import annotations
+
+import itertools
+import unicodedata
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from plyforge.dsl.errors import Span
+from plyforge.dsl.phrases import move_text
+from plyforge.errors import IllegalMoveError
+
+if TYPE_CHECKING:
+    from plyforge.state import State
+
+_MOVES_LISTED = 60
+_ATTEMPTS = 5000
+
+
+def split_moves(text: str) -> list[str]:
+    """Spaces separate moves, and a comma that ends one is ignored."""
+    return [move for word in text.split() if (move := word.removesuffix(","))]
+
+
+def find_move(state: State, text: str) -> int:
+    """The code of a move whose text is not listed as it stands."""
+    if not isinstance(text, str):
+        raise TypeError(f"a move is text, such as {state.moves[:1]}, not {type(text).__name__}")
+    typed = unicodedata.normalize("NFC", text.strip())
+    if state.over:
+        raise IllegalMoveError(f"'{typed[:60]}' cannot be played: the game is over")
+    ways = {known: code for code, known in reversed(state._options(False).items())}
+    alike = [typed] if typed in ways else [k for k in ways if k.casefold() == typed.casefold()]
+    if len(alike) == 1:
+        return ways[alike[0]]
+    moves = state.moves
+    listed = " ".join(moves[:_MOVES_LISTED]) + f" … ({len(moves)} in all)" * (
+        len(moves) > _MOVES_LISTED
+    )
+    message = (
+        f"'{typed[:60]}' is not a legal move in \"{state.position}\"; the legal moves are: {listed}"
+    )
+    if set(typed) & set("−–—×"):
+        message += "\nIt holds a typographic sign; type a plain - or x."
+    elif span := _failed_requirement(state, typed):
+        message += f"\n{span}: this requirement fails\n{span.excerpt()}"
+    raise IllegalMoveError(message)
+
+
+def _failed_requirement(state: State, text: str) -> Span | None:
+    from plyforge.dsl.evaluate import FaultError
+    from plyforge.dsl.expr import ENDING, HOLDERS, MOVER
+    from plyforge.dsl.interpreter import Interpreter, Position
+
+    game = state.game
+    if game.properties.is_tree or state.mid_move or state.is_chance:
+        return None
+    interpreter = Interpreter(game._rules(), lenient=True)
+    history, earlier = [], state._parent
+    while earlier is not None and interpreter.rules.marks:
+        if not earlier.mid_move and not earlier.is_chance:
+            history.append(interpreter.marks({**earlier.fields, MOVER: (earlier.mover,)}))
+        earlier = earlier._parent
+    fields = {**state.fields, MOVER: (state.mover,), ENDING: (0,), HOLDERS: (0,)}
+    position = Position(fields, tuple(history))
+    for move in interpreter.rules.players[state.mover].moves:
+        with suppress(FaultError):
+            for run in itertools.islice(interpreter.attempts(position, move, ()), _ATTEMPTS):
+                said = [(label, value) for _, label, value in run.notes if isinstance(label, int)]
+                if (
+                    run.failed
+                    and run.steps
+                    and move_text(game.outline, state.mover, run.steps[0], said) == text
+                ):
+                    return run.failed
+    return None

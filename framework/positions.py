@@ -1,0 +1,183 @@
+"""Positions as text: the board, the player to move, then the variables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+import attrs
+
+from plyforge.dsl.board import Board, members
+from plyforge.dsl.outline import Field, Outline, Values
+from plyforge.errors import PositionError
+
+_RUN_OR_LETTER = re.compile(r"[0-9]{1,4}|.")
+_WHOLE = re.compile(r"[-+]?[0-9]{1,12}")
+
+
+def occupant(outline: Outline, values: Values, cell: int) -> tuple[int, int | None] | None:
+    """The kind of the piece on a cell and its owner's seat, or None if the cell is empty."""
+    owner = next((n for n, side in enumerate(outline.sides) if values[side][0] >> cell & 1), None)
+    for number, kind in enumerate(outline.pieces):
+        if values[kind.field][0] >> cell & 1 if kind.field else owner is not None:
+            return number, owner
+    return None
+
+
+@attrs.frozen
+class PositionFormat:
+    outline: Outline
+
+    @property
+    def _board(self) -> Board:
+        assert self.outline.board is not None
+        return self.outline.board
+
+    def board_variable(self) -> Field | None:
+        """The variable that stands for the board, in a game with no pieces."""
+        indexed = [v for v in self.outline.variables if v.dimensions and not self.outline.pieces]
+        on_cells = [v for v in indexed if v.dimensions[0].over == "cell"]
+        return next(iter(on_cells or indexed), None)
+
+    def _other_variables(self) -> list[Field]:
+        board = self.board_variable()
+        return [variable for variable in self.outline.variables if variable != board]
+
+    def write(self, values: Values, mover: int) -> str:
+        fields = []
+        if self.outline.pieces:
+            fields.append("/".join(self._write_row(row, values) for row in self._board.rows()))
+        elif board := self.board_variable():
+            fields.append(self._write_variable(board, values[board]))
+        rest = [self._write_variable(v, values[v]) for v in self._other_variables()]
+        if rest or not fields or len(self.outline.players) > 1:
+            fields.append(self.outline.players[mover])
+        return " ".join(fields + rest)
+
+    def read(self, text: str, starting: Values, mover: int) -> tuple[Values, int]:
+        """Fields left off the end keep their starting values."""
+        values, fields = dict(starting), re.sub(r"\s*([,/])\s*", r"\1", text).split()
+        if not fields:
+            raise PositionError("the position is empty")
+        if self.outline.pieces:
+            values.update(self._read_pieces(fields.pop(0)))
+        elif board := self.board_variable():
+            values[board] = self._read_variable(board, fields.pop(0))
+        players = self.outline.players
+        if fields and (len(players) > 1 or fields[0].casefold() == players[0].casefold()):
+            mover = _one_of(fields.pop(0), players, "the player to move")
+        others = self._other_variables()
+        if len(fields) > len(others):
+            raise PositionError(f"the position has a field too many: '{fields[len(others)][:40]}'")
+        for variable, field in zip(others, fields, strict=False):
+            values[variable] = self._read_variable(variable, field)
+        return values, mover
+
+    def _write_row(self, row: list[int | None], values: Values) -> str:
+        found = (None if cell is None else occupant(self.outline, values, cell) for cell in row)
+        text = "".join(self.outline.pieces[p[0]].letters[p[1] or 0] if p else "." for p in found)
+        return re.sub(r"\.+", lambda run: str(len(run[0])), text) if self._board.runs else text
+
+    def _read_pieces(self, text: str) -> dict[Field, tuple[int, ...]]:
+        outline = self.outline
+        planes = dict.fromkeys(outline.piece_fields, 0)
+        letters = {
+            letter: (kind.field, None if kind.neutral else outline.sides[seat])
+            for kind in outline.pieces
+            for seat, letter in enumerate(kind.letters)
+        }
+        rows = self._board.rows()
+        written = _counted(text.rstrip("/,").split("/"), len(rows), "the board", "rows")
+        for number, (row, cells) in enumerate(zip(written, rows, strict=True), 1):
+            tokens = _RUN_OR_LETTER.findall(row)
+            spread = "".join(
+                "." * int(t) if t.isascii() and t.isdigit() else t for t in tokens[:200]
+            )
+            what = f"row {number} of the board"
+            for letter, cell in zip(
+                _counted(spread, len(cells), what, "cells"), cells, strict=True
+            ):
+                if letter == ".":
+                    continue
+                known = list(letters)[_one_of(letter, list(letters), f"a piece in {what}")]
+                if cell is None:
+                    raise PositionError(f"{what} has a piece where there is no cell")
+                for plane in filter(None, letters[known]):
+                    planes[plane] |= 1 << cell
+        return {plane: (cells,) for plane, cells in planes.items()}
+
+    def _grid(self, variable: Field) -> list[list[int | None]]:
+        """The variable's elements, in the rows in which they are written."""
+        dimensions = variable.dimensions
+        if len(dimensions) == 1 and dimensions[0].over == "cell":
+            return self._board.rows()
+        in_rows = len(dimensions) > 1 or (dimensions and dimensions[0].over == "player")
+        width = variable.length // dimensions[0].length if in_rows else variable.length
+        return [list(range(at, at + width)) for at in range(0, variable.length, width)]
+
+    def _write_variable(self, variable: Field, values: tuple[int, ...]) -> str:
+        return "/".join(
+            ",".join("." if at is None else self._write_value(variable, values[at]) for at in row)
+            for row in self._grid(variable)
+        )
+
+    def _write_value(self, variable: Field, value: int) -> str:
+        if variable.holds == "number":
+            return str(value)
+        if variable.holds != "cells":
+            return self._words(variable)[value]
+        if variable.letters:
+            return "".join(letter for cell, letter in variable.letters if value >> cell & 1) or "-"
+        return "+".join(self._board.names[cell] for cell in members(value)) or "-"
+
+    def _words(self, variable: Field) -> Sequence[str]:
+        return self.outline.players if variable.holds == "player" else ("false", "true")
+
+    def _read_variable(self, variable: Field, text: str) -> tuple[int, ...]:
+        what, grid = f"the field '{variable.name}'", self._grid(variable)
+        values = [variable.low] * variable.length
+        for row, places in zip(
+            _counted(text.rstrip("/").split("/"), len(grid), what, "rows"), grid, strict=True
+        ):
+            items = _counted(row.rstrip(",").split(","), len(places), f"a row of {what}", "values")
+            for item, at in zip(items, places, strict=True):
+                if at is not None and item != ".":
+                    values[at] = self._read_value(variable, item, what)
+        return tuple(values)
+
+    def _read_value(self, variable: Field, text: str, what: str) -> int:
+        if variable.holds == "number":
+            if not (_WHOLE.fullmatch(text) and variable.low <= int(text) <= variable.high):
+                span = f"{variable.low}..{variable.high}"
+                raise PositionError(
+                    f"{what} must be a whole number in {span}, not '{text[:40]}'{_pasted(text)}"
+                )
+            return int(text)
+        if variable.holds != "cells":
+            return _one_of(text, self._words(variable), what)
+        if text == "-":
+            return 0
+        named = {letter: cell for cell, letter in variable.letters} or self._board.numbers
+        parts: Iterable[str] = text if variable.letters else text.split("+")
+        return sum({1 << list(named.values())[_one_of(part, list(named), what)] for part in parts})
+
+
+def _counted(items: Sequence[str], wanted: int, what: str, unit: str) -> Sequence[str]:
+    if len(items) != wanted:
+        raise PositionError(f"{what} has {len(items)} {unit}, and should have {wanted}")
+    return items
+
+
+def _one_of(word: str, known: Sequence[str], what: str) -> int:
+    """Capitals matter only where they tell two words apart."""
+    if word in known:
+        return known.index(word)
+    alike = [n for n, other in enumerate(known) if other.casefold() == word.casefold()]
+    if len(alike) != 1:
+        listed = ", ".join(known[:16]) + ", …" * (len(known) > 16)
+        raise PositionError(f"{what} must be one of {listed}, not '{word[:40]}'{_pasted(word)}")
+    return alike[0]
+
+
+def _pasted(word: str) -> str:
+    return "; type a plain minus (-)" if set(word) & set("−–—") else ""

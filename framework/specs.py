@@ -1,0 +1,106 @@
+"""Specs: `name` or `name:option=value,option=value`. A plugin's attrs fields are its options."""
+
+from __future__ import annotations
+
+import math
+import re
+import types
+import typing
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, TypeVar
+
+import attrs
+
+from plyforge.dsl.errors import PlyforgeError, suggestion
+
+Plugin = TypeVar("Plugin")
+Value = TypeVar("Value")
+
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_WANTED = {bool: "true or false", int: "a whole number", float: "a number", Fraction: "a number"}
+# A comma starts the next option only before `name=`, so a value may hold commas of its own.
+_NEXT_OPTION = re.compile(r",(?=\s*\w+\s*=)")
+
+
+def option(default: Value, help: str, **field_options: Any) -> Value:
+    """An attrs field that a spec can set. Further arguments, such as `validator`, go to attrs."""
+    made: Value = attrs.field(default=default, metadata={"help": help}, **field_options)
+    return made
+
+
+def split_spec(spec: str) -> tuple[str, dict[str, str]]:
+    name, _, rest = spec.partition(":")
+    settings: dict[str, str] = {}
+    for item in filter(str.strip, _NEXT_OPTION.split(rest.strip().removesuffix(","))):
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not equals:
+            raise PlyforgeError(f"in '{spec[:200]}', write '{key[:40]}' as option=value")
+        if key.lower() in settings:
+            raise PlyforgeError(f"in '{spec[:200]}', the option {key} is given twice")
+        settings[key.lower()] = value
+    return name.strip().lower(), settings
+
+
+def options_of(plugin: type) -> dict[str, attrs.Attribute[Any]]:
+    fields = attrs.fields(plugin) if attrs.has(plugin) else ()
+    return {field.name: field for field in fields if field.init and not field.name.startswith("_")}
+
+
+def create(
+    kind: str, known: Mapping[str, type[Plugin]], name: str, settings: Mapping[str, str]
+) -> Plugin:
+    if name not in known:
+        advice = suggestion(name, known) or f"; there are {', '.join(known)}"
+        raise PlyforgeError(f"there is no {kind} '{name[:60]}'{advice}")
+    plugin, options = known[name], options_of(known[name])
+    for key in settings.keys() - options.keys():
+        advice = suggestion(key, options) or f"; it has {', '.join(options) or 'none'}"
+        raise PlyforgeError(f"{name} has no option '{key[:60]}'{advice}")
+    hints = typing.get_type_hints(plugin) if settings else {}
+    values = {
+        k: read_value(text, hints.get(k, str), f"{name}'s option {k}")
+        for k, text in settings.items()
+    }
+    try:
+        return plugin(**values)
+    except (TypeError, ValueError) as error:
+        raise PlyforgeError(f"{name}: {error.args[0] if error.args else error}") from None
+
+
+def read_value(text: str, wanted: Any, what: str) -> Any:
+    """Text as a bool, int, float, Fraction, Literal or str; of a union, as its first member."""
+    if typing.get_origin(wanted) in (typing.Union, types.UnionType):
+        wanted = typing.get_args(wanted)[0]
+    try:
+        if typing.get_origin(wanted) is typing.Literal:
+            return {str(word).lower(): word for word in typing.get_args(wanted)}[text.lower()]
+        if wanted is bool:
+            return _TRUTHS[text.lower()]
+        if wanted not in _WANTED:
+            return text
+        above, _, below = text[:60].partition("/")
+        number = float(above) / float(below or 1)
+        if math.isnan(number) or (
+            wanted is int and not (number.is_integer() and abs(number) < 2**63)
+        ):
+            raise ValueError
+        if wanted is Fraction:
+            return Fraction(str(float(above))) / Fraction(str(float(below or 1)))
+        return int(text) if wanted is int and text.isdecimal() else wanted(number)
+    except (KeyError, ValueError, ZeroDivisionError):
+        expected = _WANTED.get(wanted) or f"one of {', '.join(map(str, typing.get_args(wanted)))}"
+        advice = "; write a decimal point, not a comma" if re.fullmatch(r"-?\d+,\d+", text) else ""
+        advice = advice or ("" if text.isascii() else "; type plain digits, quotes and minus signs")
+        raise PlyforgeError(f"{what} must be {expected}, not '{text[:60]}'{advice}") from None
+
+
+def spec_of(plugin: Any) -> str:
+    """The spec that makes this domain or algorithm, with the options that are not at their default."""
+    changed = (
+        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
+        for name, field in options_of(type(plugin)).items()
+        if isinstance(value := getattr(plugin, name), str | int | float | Fraction)
+        and value != field.default
+    )
+    return f"{plugin.name}:{','.join(changed)}".removesuffix(":")

@@ -1,0 +1,246 @@
+"""A position in a game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from plyforge.dsl.errors import Span
+from plyforge.dsl.outline import Score, Values
+from plyforge.errors import IllegalMoveError
+from plyforge.native.core import Node
+from plyforge.notation import find_move, split_moves
+from plyforge.positions import occupant
+
+if TYPE_CHECKING:
+    from plyforge.game import Game
+
+CHANCE, OVER = -1, -2
+
+
+@attrs.frozen
+class Piece:
+    kind: str
+    owner: str | None
+    letter: str
+
+
+@attrs.frozen
+class Step:
+    """One pick. A whole move is one or more of these."""
+
+    code: int
+    """Depends on the file, its parameters and the player alone, never on the position."""
+    text: str
+    """What this step adds to the move's text."""
+    move: str
+    """The name of the move's rule."""
+    choices: Mapping[str, str | int]
+    """What is picked, by name and in order."""
+    cells: tuple[str, ...]
+    """Those of the choices that are cells."""
+
+
+def plain_number(number: float) -> int | float:
+    """Whole values print without a point."""
+    return int(number) if float(number).is_integer() and abs(number) < 2**53 else number
+
+
+class State(Node):
+    """An immutable position. Two are equal if their text is; history is not compared.
+
+    From the native base come `over`; `ply`, the whole moves played; `moves`, the texts of
+    the legal moves or of chance's outcomes; `codes`, the same for the rules table; and
+    `play(move)`, which returns the next state.
+    """
+
+    __slots__ = ()
+
+    @property
+    def game(self) -> Game:
+        game: Game = self._table.host.game
+        return game
+
+    @property
+    def seat(self) -> int | None:
+        """Who picks now, counted from 0; None at a chance node and after the end."""
+        return self._header[0] if self._header[0] >= 0 else None
+
+    @property
+    def mover(self) -> int:
+        """The seat whose turn it is, even while chance picks."""
+        return self._header[1]
+
+    @property
+    def is_chance(self) -> bool:
+        return self._header[0] == CHANCE
+
+    @property
+    def mid_move(self) -> bool:
+        return self._header[2] != 0
+
+    @property
+    def player(self) -> str | None:
+        """The name of who picks now, `"chance"`, or None after the end."""
+        if self.over:
+            return None
+        return "chance" if self.is_chance else self.game.players[self.mover]
+
+    @property
+    def payoffs(self) -> tuple[float, ...] | None:
+        return (
+            tuple(plain_number(payoff + 0.0) for payoff in self._payoffs()) if self.over else None
+        )
+
+    @property
+    def ending(self) -> Span | None:
+        """Where the end rule that decided the game stands."""
+        return self.game.outline.endings[self._header[3] - 1] if self._header[3] else None
+
+    @property
+    def chances(self) -> dict[str, Fraction]:
+        """Each outcome's exact probability; empty unless chance is to move."""
+        if not self.is_chance:
+            return {}
+        weights = self.game._host.exact_weights(self)
+        found = dict.fromkeys(self.moves, Fraction(0))
+        total = sum(weights)
+        for move, weight in zip(self.moves, weights, strict=True):
+            found[move] += weight / total
+        return found
+
+    @property
+    def position(self) -> str:
+        return self.game._host.write(self)
+
+    @property
+    def fields(self) -> Values:
+        """The raw value of each of `game.outline.fields`."""
+        return self.game._host.fields(self._data)
+
+    @property
+    def pieces(self) -> dict[str, Piece]:
+        """By the name of the cell."""
+        outline, values, found = self.game.outline, self.fields, {}
+        for name, cell in outline.board.numbers.items() if outline.board else ():
+            if there := occupant(outline, values, cell):
+                kind, seat = outline.pieces[there[0]], there[1]
+                owner = None if seat is None else outline.players[seat]
+                found[name] = Piece(kind.name, owner, kind.letters[seat or 0])
+        return found
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        """By name. An indexed one is a dict, keyed by players' names, cells' names or numbers."""
+        return self.game._host.variables(self)
+
+    @property
+    def key(self) -> bytes:
+        """Equal only for states with the same future: unlike `==`, this counts history."""
+        return self._key(False)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The picks that begin, or go on with, a legal move."""
+        shift, host = self._table.step_shift, self.game._host
+        return tuple(
+            host.step(self, code >> shift, text) for code, text in self._options(True).items()
+        )
+
+    def take(self, step: Step | int) -> State:
+        """Makes one pick. If the move goes on, the state returned is `mid_move`."""
+        code = (step.code if isinstance(step, Step) else step) << self._table.step_shift
+        if code not in self._options(True):
+            raise IllegalMoveError(f'that step cannot be taken in "{self.position}"')
+        return self._make(code, False)
+
+    def play_all(self, moves: str | Iterable[str]) -> State:
+        state = self
+        for number, move in enumerate(split_moves(moves) if isinstance(moves, str) else moves, 1):
+            try:
+                state = state.play(move)
+            except IllegalMoveError as error:
+                raise IllegalMoveError(f"move {number}: {error}") from None
+        return state
+
+    def after(self, code: int) -> State:
+        """As `play`, for one of `codes`."""
+        if code not in self.codes:
+            raise IllegalMoveError(f'no move has that code in "{self.position}"')
+        return self._make(code, True)
+
+    def line(self, codes: Iterable[int]) -> tuple[str, ...]:
+        """The texts of moves played one after another from here."""
+        texts, state = [], self
+        for code in codes:
+            before, state = state, state.after(code)
+            texts.append(before._text(code, True))
+        return tuple(texts)
+
+    def cost(self, move: str) -> float:
+        return plain_number(self._hint(self.play(move)._last)[1])
+
+    def rule(self, move: str) -> str:
+        """The name of the rule that a move comes from."""
+        return self.game._host.step(
+            self, self.play(move)._last >> self._table.step_shift, move
+        ).move
+
+    def evaluate(self, name: str | None = None) -> Score:
+        """One of the file's evaluations, the first by default, from the first player's side."""
+        evaluator = self.game.evaluator(name)
+        score = evaluator(self)
+        return (
+            0 - score if evaluator.evaluation.is_cost and isinstance(score, int | float) else score
+        )
+
+    def _code_of(self, text: str) -> int:
+        return find_move(self, text)
+
+    def _identity(self) -> tuple[object, ...]:
+        return (
+            self.mover,
+            self.position if self.mid_move else self.game._host.field_bytes(self._data),
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, State):
+            return NotImplemented
+        return self.game == other.game and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        picks, root = [], self
+        while root._parent is not None:
+            picks.append(
+                root._parent._text(root._last, True)
+                if root._last_is_whole
+                else root._last >> self._table.step_shift
+            )
+            root = root._parent
+        return _replayed, (self.game, root.position, picks[::-1])
+
+    def __repr__(self) -> str:
+        return f"<State of {self.game.name}: {self.position}>"
+
+    def __str__(self) -> str:
+        from plyforge.views import plain_text
+
+        return plain_text(self)
+
+    def _repr_svg_(self) -> str:
+        from plyforge.views import svg
+
+        return svg(self)
+
+
+def _replayed(game: Game, position: str, picks: list[str | int]) -> State:
+    state = game.state(position)
+    for pick in picks:
+        state = state.play(pick) if isinstance(pick, str) else state.take(pick)
+    return state

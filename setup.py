@@ -1,0 +1,53 @@
+"""What pyproject.toml cannot say: the packages under the mapped folders, and the extensions."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+FOLDERS = {
+    "framework": "plyforge",
+    "dsl": "plyforge.dsl",
+    "plugins": "plyforge.plugins",
+    "games": "plyforge.games",
+}
+INCLUDE = "framework/include"
+CHECKED = os.environ.get("PLYFORGE_CHECKED") == "1"
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": CHECKED,
+    "wraparound": False,
+    "cdivision": True,
+    "initializedcheck": CHECKED,
+}
+
+
+def dotted(path: Path) -> str:
+    return ".".join([FOLDERS[path.parts[0]], *path.parts[1:]])
+
+
+def found(pattern: str) -> list[Path]:
+    return sorted(path for folder in FOLDERS for path in Path(folder).rglob(pattern))
+
+
+def extension(source: Path) -> Extension:
+    return Extension(
+        dotted(source.with_suffix("")),
+        [source.as_posix()],
+        include_dirs=[INCLUDE, source.parent.as_posix()],
+        extra_compile_args=["-O2", "-g0", "-ffp-contract=off", "-fno-strict-aliasing"],
+    )
+
+
+if __name__ == "__main__":
+    setup(
+        packages=["plyforge.games", *(dotted(path.parent) for path in found("__init__.py"))],
+        ext_modules=cythonize(
+            [extension(source) for source in found("*.pyx")],
+            include_path=[INCLUDE],
+            build_dir="build/cython",
+            compiler_directives=DIRECTIVES,
+        ),
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )
