@@ -1,0 +1,142 @@
+"""An agent: an algorithm with its budget, evaluation and domain, ready to choose moves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import attrs
+
+from plyforge.algorithm import Algorithm, Budget, Result
+from plyforge.domain import Domain
+from plyforge.dsl.errors import PlyforgeError, suggestion
+from plyforge.evaluator import PythonEvaluation
+from plyforge.game import EvaluationSpec, Game
+from plyforge.native.core import Stop
+from plyforge.registry import registry
+from plyforge.searching import Searcher
+from plyforge.specs import create, options_of, read_value, spec_of, split_spec
+from plyforge.state import State, plain_number
+
+__all__ = ["Agent"]
+
+_AUTO = "auto"
+_OWN_OPTIONS = {
+    "depth": int,
+    "time": float,
+    "nodes": int,
+    "threads": int,
+    "eval": str,
+    "domain": str,
+}
+
+
+@attrs.frozen
+class Agent:
+    """With no algorithm, one that fits the game is chosen. With no budget, a move takes a second."""
+
+    algorithm: str | Algorithm | None = None
+    """An algorithm, or its spec. For a spec that also holds a budget, use `Agent.parse`."""
+    depth: int | None = attrs.field(default=None, kw_only=True)
+    time: float | None = attrs.field(default=None, kw_only=True)
+    nodes: int | None = attrs.field(default=None, kw_only=True)
+    threads: int = attrs.field(default=1, kw_only=True)
+    eval: EvaluationSpec | None = attrs.field(default=None, kw_only=True)
+    domain: str | Domain[Any] | None = attrs.field(default=None, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        Budget(self.depth, self.time, self.nodes)
+
+    @classmethod
+    def parse(cls, spec: str | Agent) -> Agent:
+        """From text such as `alphabeta:depth=4,eval=material`. The name `auto` names no algorithm."""
+        if isinstance(spec, Agent):
+            return spec
+        name, settings = split_spec(spec)
+        own = {
+            key: read_value(settings.pop(key), wanted, f"the agent's {key}")
+            for key, wanted in _OWN_OPTIONS.items()
+            if key in settings
+        }
+        if "domain" in own:
+            create("domain", registry().domains, *split_spec(own["domain"]))
+        known = registry().algorithms
+        if name in known or name == _AUTO:
+            allowed = [*(options_of(known[name]) if name in known else ()), *_OWN_OPTIONS]
+            for key in (key for key in settings if key not in allowed):
+                advice = suggestion(key, allowed) or f"; it has {', '.join(allowed)}"
+                raise PlyforgeError(f"the agent {name} has no option '{key[:60]}'{advice}")
+        if name == _AUTO:
+            return cls(**own)
+        create("algorithm", known, name, settings)
+        return cls(_joined(name, dict(sorted(settings.items()))), **own)
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.depth, self.time, self.nodes)
+
+    @property
+    def spec(self) -> str:
+        """What `parse` reads. A Python object appears by its name."""
+        algorithm = self.algorithm or _AUTO
+        name, settings = split_spec(algorithm if isinstance(algorithm, str) else spec_of(algorithm))
+        function = self.eval.function if isinstance(self.eval, PythonEvaluation) else self.eval
+        own = {
+            "depth": self.depth,
+            "time": None if self.time is None else plain_number(self.time),
+            "nodes": self.nodes,
+            "threads": None if self.threads == 1 else self.threads,
+            "eval": getattr(function, "__name__", "function") if callable(function) else function,
+            "domain": spec_of(self.domain) if isinstance(self.domain, Domain) else self.domain,
+        }
+        return _joined(name, {**settings, **{k: v for k, v in own.items() if v is not None}})
+
+    def searcher(self, game: Game, *, solving: bool = False) -> Searcher:
+        """Raises `PairingError` if this agent cannot play the game."""
+        return Searcher(
+            game,
+            self.algorithm,
+            domain=self.domain,
+            eval=self.eval,
+            threads=self.threads,
+            solving=solving,
+        )
+
+    def search(
+        self,
+        state: State,
+        searcher: Searcher | None = None,
+        *,
+        seed: int = 0,
+        stop: Stop | None = None,
+        on_progress: Callable[[Result], None] | None = None,
+    ) -> Result:
+        """One search within the budget. Pass the same searcher all game to keep its tables."""
+        return (searcher or self.searcher(state.game)).search(
+            state,
+            depth=self.depth,
+            time=self.time,
+            nodes=self.nodes,
+            seed=seed,
+            stop=stop,
+            on_progress=on_progress,
+        )
+
+    def move(self, state: State, searcher: Searcher | None = None, *, seed: int = 0) -> str:
+        """The move that `search` chooses. Ctrl-C raises `KeyboardInterrupt`."""
+        if state.seat is None:
+            raise PlyforgeError("the game is over" if state.over else "chance is to move")
+        result = self.search(state, searcher, seed=seed)
+        if result.interrupted:
+            raise KeyboardInterrupt
+        if result.move is None:
+            raise PlyforgeError(f'{self} gave no move for "{state.position}"')
+        return result.move
+
+    def __str__(self) -> str:
+        return self.spec
+
+
+def _joined(name: str, settings: Mapping[str, object]) -> str:
+    options = ",".join(f"{key}={value}" for key, value in settings.items())
+    return f"{name}:{options}" if options else name
