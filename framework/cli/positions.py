@@ -1,0 +1,109 @@
+"""`show`, `perft` and `playout`: what the rules alone say about a position."""
+
+import time
+from collections.abc import Callable
+from typing import Annotated
+
+import attrs
+
+from plyforge import counting
+from plyforge.cli.options import (
+    BackendOption,
+    GameArgument,
+    GamesOption,
+    JsonOption,
+    MovesOption,
+    ParametersOption,
+    PositionOption,
+    SeedOption,
+    ThreadsOption,
+    flag,
+    load_state,
+    print_json,
+    progress,
+    say,
+)
+from plyforge.dsl.limits import GAME_LENGTH
+from plyforge.state import plain_number
+
+
+def show(
+    game: GameArgument,
+    parameters: ParametersOption = None,
+    position: PositionOption = None,
+    moves: MovesOption = "",
+    backend: BackendOption = "native",
+    as_json: JsonOption = False,
+) -> None:
+    """Draw a position, with its moves and evaluations."""
+    state = load_state(game, parameters, position, moves, backend)
+    if as_json:
+        chances = {move: float(chance) for move, chance in state.chances.items()}
+        print_json(
+            {
+                "position": state.position,
+                "player": state.player,
+                "moves": state.moves,
+                "over": state.over,
+                "payoffs": state.payoffs,
+                "evals": {name: state.evaluate(name) for name in state.game.evaluations},
+                **({"chances": chances} if chances else {}),
+            }
+        )
+        return
+    from plyforge.cli.reports import print_position
+
+    print_position(state)
+
+
+def perft(
+    game: GameArgument,
+    depth: Annotated[int, flag("--depth", int, "N", "The length of the sequences.")],
+    parameters: ParametersOption = None,
+    position: PositionOption = None,
+    moves: MovesOption = "",
+    threads: ThreadsOption = 1,
+    backend: BackendOption = "native",
+    as_json: JsonOption = False,
+) -> None:
+    """Count the sequences of exactly N whole moves."""
+    state = load_state(game, parameters, position, moves, backend)
+    with progress("counting"):
+        began = time.perf_counter()
+        count = counting.perft(state, depth, threads=threads)
+        seconds = time.perf_counter() - began
+    if as_json:
+        print_json({"count": count, "seconds": seconds})
+        return
+    from plyforge.cli.reports import counted, speed
+
+    say(f"{counted(count, 'sequence')} of {counted(depth, 'move')} {speed(count, seconds)}")
+
+
+def playout(
+    game: GameArgument,
+    games: GamesOption = 1000,
+    limit: Annotated[
+        int, flag("--limit", int, "N", "Cut a game short after this many moves.")
+    ] = GAME_LENGTH,
+    parameters: ParametersOption = None,
+    position: PositionOption = None,
+    moves: MovesOption = "",
+    seed: SeedOption = 0,
+    threads: ThreadsOption = 1,
+    backend: BackendOption = "native",
+    as_json: JsonOption = False,
+) -> None:
+    """Play uniformly random steps to the end, many times."""
+    state = load_state(game, parameters, position, moves, backend)
+    with progress("playing"):
+        played = counting.playout(state, games, seed=seed, threads=threads, limit=limit)
+    if as_json:
+        print_json(attrs.asdict(played) | {"payoffs": [*map(plain_number, played.payoffs)]})
+        return
+    from plyforge.cli.reports import print_playouts
+
+    print_playouts(state.game, played)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"show": show, "perft": perft, "playout": playout}
