@@ -23,6 +23,7 @@ from plyforge.cli.options import (
     progress,
     say,
 )
+from plyforge.cli.phrases import counted
 from plyforge.dsl.limits import GAME_LENGTH
 from plyforge.state import plain_number
 
@@ -75,7 +76,7 @@ def perft(
     if as_json:
         print_json({"count": count, "seconds": seconds})
         return
-    from plyforge.cli.reports import counted, speed
+    from plyforge.cli.reports import speed
 
     say(f"{counted(count, 'sequence')} of {counted(depth, 'move')} {speed(count, seconds)}")
 

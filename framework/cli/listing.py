@@ -1,0 +1,126 @@
+"""`list`: what is installed, and what runs on what."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from plyforge.cli.options import JsonOption, print_json, progress, say
+from plyforge.dsl.errors import PlyforgeError
+from plyforge.game import Game, load
+from plyforge.registry import registry
+from plyforge.searching import Searcher
+from plyforge.specs import options_of
+
+Entry = Mapping[str, Any]
+
+
+def list_installed(as_json: JsonOption = False) -> None:
+    """List the games, algorithms and domains, and which algorithms run on which games."""
+    installed = registry()
+    with progress("reading the games"):
+        games = _games()
+    found = {
+        "games": [_game_entry(name, game) for name, game in games.items()],
+        "algorithms": [
+            {**_plugin_entry(name, kind), "games": [g for g in games if _runs(name, games[g])]}
+            for name, kind in sorted(installed.algorithms.items())
+        ],
+        "domains": [_plugin_entry(name, kind) for name, kind in sorted(installed.domains.items())],
+    }
+    if as_json:
+        print_json({**found, "problems": installed.problems})
+    else:
+        _print_tables(**found)
+
+
+def _games() -> dict[str, Game]:
+    games = {}
+    for name in sorted(registry().games):
+        try:
+            # The interpreter knows all that a pairing depends on, and needs no compiling.
+            games[name] = load(name, backend="reference")
+        except PlyforgeError as error:
+            registry().report(f"skipped the game '{name}': {error}")
+    return games
+
+
+def _runs(algorithm: str, game: Game) -> bool:
+    for solving in (False, True):
+        try:
+            Searcher(game, algorithm, solving=solving)
+        except PlyforgeError:
+            continue
+        return True
+    return False
+
+
+def _game_entry(name: str, game: Game) -> Entry:
+    return {
+        "name": name,
+        "title": game.title,
+        "players": game.players,
+        "chance": game.properties.chance,
+        "parameters": game.parameters,
+        "evals": game.evaluations,
+    }
+
+
+def _plugin_entry(name: str, kind: type) -> Entry:
+    return {
+        "name": name,
+        "summary": " ".join(inspect.cleandoc(kind.__doc__ or "").split("\n\n")[0].split()),
+        "options": {
+            option: {"default": _default(field), "help": field.metadata.get("help", "")}
+            for option, field in options_of(kind).items()
+        },
+    }
+
+
+def _default(field: "attrs.Attribute[Any]") -> Any:
+    return field.default if isinstance(field.default, str | int | float) else None
+
+
+def _print_tables(
+    games: Sequence[Entry], algorithms: Sequence[Entry], domains: Sequence[Entry]
+) -> None:
+    from rich.table import Column, Table
+
+    from plyforge.cli.phrases import score_text
+
+    def table(title: str, *columns: str) -> Table:
+        return Table(
+            Column(title, style="bold", no_wrap=True),
+            *(Column(column, overflow="fold") for column in columns),
+            box=None,
+            header_style="dim",
+            pad_edge=False,
+        )
+
+    by_game = table("game", "players", "parameters", "evaluations")
+    for game in games:
+        by_game.add_row(
+            game["name"],
+            f"{len(game['players'])}{' + chance' * game['chance']}",
+            " ".join(f"{name}={score_text(value)}" for name, value in game["parameters"].items()),
+            " ".join(game["evals"]),
+        )
+    by_algorithm = table("algorithm", "runs on", "options")
+    for algorithm in algorithms:
+        runs_on = _games_text(algorithm["games"], [game["name"] for game in games])
+        by_algorithm.add_row(algorithm["name"], runs_on, " ".join(algorithm["options"]))
+    by_domain = table("domain", "values", "options")
+    for domain in domains:
+        by_domain.add_row(domain["name"], domain["summary"], " ".join(domain["options"]))
+    say(by_game, "", by_algorithm, "", by_domain)
+
+
+def _games_text(some: Sequence[str], every: Sequence[str]) -> str:
+    rest = [name for name in every if name not in some]
+    if not rest:
+        return "every game"
+    return f"all but {', '.join(rest)}" if len(rest) < len(some) else ", ".join(some) or "none"
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"list": list_installed}

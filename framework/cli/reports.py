@@ -1,0 +1,118 @@
+"""Positions and results as a person reads them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from rich.text import Text
+
+from plyforge.algorithm import Result
+from plyforge.cli.options import say
+from plyforge.cli.phrases import counted, outcome, score_text
+from plyforge.counting import Playouts
+from plyforge.game import Game
+from plyforge.state import State
+from plyforge.views import terminal
+
+_MOVES_SHOWN = 200
+_LINE_SHOWN = 10
+_DETAIL_WIDTH = 70
+
+
+def print_facts(facts: Mapping[str, str | Text | None]) -> None:
+    """A line for each label that has something to say."""
+    known = {label: text for label, text in facts.items() if text}
+    width = max(9, *map(len, known)) + 1
+    say(*(Text.assemble((label.ljust(width), "dim"), text) for label, text in known.items()))
+
+
+def listed(moves: Iterable[str], most: int = _MOVES_SHOWN) -> str:
+    texts = list(moves)
+    return " ".join(texts[:most]) + " …" * (len(texts) > most)
+
+
+def moves_text(state: State) -> str:
+    if state.is_chance:
+        return listed(f"{move} ({chance})" for move, chance in state.chances.items())
+    return listed(state.moves)
+
+
+def speed(count: int, seconds: float) -> str:
+    rate = f" ({count / seconds:,.0f} a second)" if seconds >= 0.01 else ""
+    return f"in {seconds:.3f} s{rate}"
+
+
+def print_board(state: State) -> None:
+    say(terminal(state), "")
+
+
+def print_position(state: State) -> None:
+    evaluations = (f"{name} {score_text(state.evaluate(name))}" for name in state.game.evaluations)
+    print_board(state)
+    print_facts(
+        {
+            "position": state.position,
+            "player": state.player,
+            "result": outcome(state) if state.over else None,
+            "moves": moves_text(state),
+            "evals": ", ".join(evaluations),
+        }
+    )
+
+
+def print_playouts(game: Game, played: Playouts) -> None:
+    means = zip(game.players, played.payoffs, strict=True)
+    print_facts(
+        {
+            "games": f"{played.games:,} {speed(played.games, played.seconds)}",
+            "moves": f"{played.moves:,}, or {played.moves / played.games:.1f} a game",
+            "payoffs": ", ".join(f"{player} {mean:.4g}" for player, mean in means),
+        }
+    )
+    if played.unfinished:
+        say(
+            f"{played.unfinished:,} of the games had not ended after"
+            f" {counted(played.limit, 'move')}; each was cut short there, and pays 0.",
+            style="yellow",
+        )
+
+
+def print_interim_heading() -> None:
+    say(f"{'depth':>5} {'value':>11} {'nodes':>14} {'seconds':>8}  line", style="dim")
+
+
+def print_interim(result: Result) -> None:
+    say(
+        f"{result.depth:>5} {result.value_text:>11} {result.nodes:>14,} {result.seconds:>8.3f}"
+        f"  {listed(result.pv, _LINE_SHOWN)}"
+    )
+
+
+def print_result(result: Result, game: Game) -> None:
+    side = f" for {game.players[0]}" if len(game.players) > 1 and result.value is not None else ""
+    certainty = ("exact", "green") if result.exact else ("not exact", "")
+    work = f"{counted(result.nodes, 'node')}, {counted(result.leaves, 'leaf', 'leaves')}"
+    details = {
+        key.replace("_", " "): score_text(value)
+        for key, value in result.details.items()
+        if isinstance(value, str | int | float)
+    }
+    print_facts(
+        {
+            "value": Text.assemble((result.value_text, "bold"), side, ", ", certainty),
+            "move": Text(result.move or "", "bold"),
+            "best moves": listed(result.best_moves or ()),
+            "line": listed(result.pv),
+            "plies": None if result.plies is None else str(result.plies),
+            "cost": None if result.cost is None else score_text(result.cost),
+            "searched": f"depth {result.depth}, {work} {speed(result.nodes, result.seconds)}",
+            "algorithm": result.algorithm,
+            "domain": result.domain and result.domain.name,
+            "eval": result.evaluation,
+            **{key: text for key, text in details.items() if len(text) <= _DETAIL_WIDTH},
+        }
+    )
+    for note in result.notes:
+        say(note, style="yellow")
+    if result.interrupted:
+        say("Interrupted: this is the best that was found so far.", style="yellow")

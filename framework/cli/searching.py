@@ -1,0 +1,116 @@
+"""`search` and `solve`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from plyforge.algorithm import Budget, Result
+from plyforge.cli.options import (
+    INTERRUPTED,
+    AlgorithmOption,
+    AllBestOption,
+    BackendOption,
+    DepthOption,
+    DomainOption,
+    EvalOption,
+    GameArgument,
+    JsonOption,
+    MovesOption,
+    NodesOption,
+    ParametersOption,
+    PositionOption,
+    SeedOption,
+    ThreadsOption,
+    TimeOption,
+    load_state,
+    print_json,
+    progress,
+    say,
+)
+from plyforge.searching import Searcher
+from plyforge.specs import spec_of
+from plyforge.state import State
+
+
+def _command(solving: bool, description: str) -> Callable[..., None]:
+    def command(
+        game: GameArgument,
+        parameters: ParametersOption = None,
+        position: PositionOption = None,
+        moves: MovesOption = "",
+        algorithm: AlgorithmOption = None,
+        domain: DomainOption = None,
+        evaluation: EvalOption = None,
+        depth: DepthOption = None,
+        time: TimeOption = None,
+        nodes: NodesOption = None,
+        all_best: AllBestOption = False,
+        distance: Annotated[
+            bool,
+            typer.Option(
+                "--distance",
+                help="Count the moves left when the winner hurries and the loser delays.",
+                hidden=not solving,
+            ),
+        ] = False,
+        seed: SeedOption = 0,
+        threads: ThreadsOption = 1,
+        backend: BackendOption = "native",
+        as_json: JsonOption = False,
+    ) -> None:
+        Budget(depth, time, nodes)  # Refuses a bad budget before anything is printed.
+        state = load_state(game, parameters, position, moves, backend)
+        searcher = Searcher(
+            state.game,
+            algorithm,
+            domain=domain,
+            eval=evaluation and evaluation.strip(),
+            solving=solving,
+            all_best=all_best,
+            distance=distance,
+            threads=threads,
+        )
+        search = partial(searcher.search, state, depth=depth, time=time, nodes=nodes, seed=seed)
+        doing = f"{'solving' if solving else 'searching'} with {spec_of(searcher.algorithm)}"
+        result = _as_json(search, doing) if as_json else _as_text(search, doing, state)
+        if result.interrupted:
+            raise typer.Exit(INTERRUPTED)
+
+    command.__doc__ = description
+    return command
+
+
+def _as_json(search: Callable[..., Result], doing: str) -> Result:
+    with progress(doing) as update:
+        result = search(on_progress=lambda r: update(f"{doing}: depth {r.depth}, {r.value_text}"))
+    print_json(result.to_json())
+    return result
+
+
+def _as_text(search: Callable[..., Result], doing: str, state: State) -> Result:
+    from plyforge.cli import reports
+
+    shown = False
+
+    def print_line(interim: Result) -> None:
+        nonlocal shown
+        if not shown:
+            reports.print_interim_heading()
+        shown = True
+        reports.print_interim(interim)
+
+    reports.print_board(state)
+    with progress(doing):
+        result = search(on_progress=print_line)
+    if shown:
+        say()
+    reports.print_result(result, state.game)
+    return result
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "search": _command(False, "Search a position within a budget: one second unless told."),
+    "solve": _command(True, "Search a position to the end, by payoffs."),
+}
