@@ -1,0 +1,134 @@
+"""The commands for writing a game: `new`, `check` and `test`."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+
+from plyforge.authoring import Verdict, check_game, new_game, run_tests
+from plyforge.authoring.runner import LINE_SECONDS
+from plyforge.cli.options import (
+    FAILED,
+    BackendOption,
+    GameArgument,
+    JsonOption,
+    ParametersOption,
+    SeedOption,
+    flag,
+    load_game,
+    print_json,
+    progress,
+    say,
+)
+from plyforge.dsl.errors import Diagnostic, SourceError
+
+
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The file to write, NAME.ply.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Write a small working game to start from."""
+    path = str(new_game(name))
+    if as_json:
+        print_json({"path": path})
+        return
+    quoted = shlex.quote(f"./{path}" if path.startswith("-") else path)
+    say(f"Wrote {path}. Try:", *(f"  plyforge {c} {quoted}" for c in ("check", "test", "play")))
+
+
+def check(
+    game: GameArgument,
+    parameters: ParametersOption = None,
+    seed: SeedOption = 0,
+    backend: BackendOption = "native",
+    as_json: JsonOption = False,
+) -> None:
+    """Compile a game, point at its mistakes, and try it in random play."""
+    with _mistakes_in_json(as_json), progress("Checking"):
+        survey = check_game(load_game(game, parameters, backend), seed=seed)
+    fault = survey.fault
+    if as_json:
+        trail = fault and {"position": fault.position, "moves": list(fault.moves)}
+        print_json(
+            {
+                "ok": fault is None,
+                "games": survey.games,
+                "mistakes": [],
+                "warnings": [_located(warning) for warning in survey.warnings],
+                "fault": fault and _located(fault.diagnostic) | (trail or {}),
+            }
+        )
+    else:
+        for warning in survey.warnings:
+            say(str(Diagnostic(warning.span, f"warning: {warning.message}")))
+        if fault is not None:
+            say(str(fault))
+        found = "a fault" if fault else _counted(len(survey.warnings), "warning")
+        played = f"; {_counted(survey.games, 'random game')} gave {found}" if survey.games else ""
+        say(f"{game.strip()} compiles{played}.", style="red" if fault else None)
+    if fault is not None:
+        raise typer.Exit(FAILED)
+
+
+def test(
+    game: GameArgument,
+    time: Annotated[
+        float, flag("--time", float, "SECONDS", "Fail a line that takes longer.")
+    ] = LINE_SECONDS,
+    backend: BackendOption = "native",
+    as_json: JsonOption = False,
+) -> None:
+    """Run the tests in a game's file."""
+    with _mistakes_in_json(as_json), progress("Testing"):
+        loaded = load_game(game, None, backend)
+        verdicts = run_tests(loaded, time=time, on_verdict=None if as_json else _report)
+    failed = sum(not verdict.passed for verdict in verdicts)
+    passed = len(verdicts) - failed
+    if as_json:
+        tests = [
+            {"title": v.title, "passed": v.passed, "failure": v.failure and _located(v.failure)}
+            for v in verdicts
+        ]
+        print_json({"ok": not failed, "passed": passed, "failed": failed, "tests": tests})
+    elif verdicts:
+        say(f"{passed} passed" + f", {failed} failed" * bool(failed))
+    else:
+        say(f'{game.strip()} has no tests. Add one, such as: test "counts" {{ perft 1 is 9 }}')
+    if failed:
+        raise typer.Exit(FAILED)
+
+
+def _report(verdict: Verdict) -> None:
+    if verdict.passed:
+        say(f"ok      {verdict.title}")
+    else:
+        say(f"FAILED  {verdict.title}", style="red")
+        say(str(verdict.failure))
+
+
+@contextmanager
+def _mistakes_in_json(as_json: bool) -> Iterator[None]:
+    """An editor reads them there. They go on to standard error as well."""
+    try:
+        yield
+    except SourceError as error:
+        if as_json:
+            print_json({"ok": False, "mistakes": [_located(m) for m in error.diagnostics]})
+        raise
+
+
+def _located(diagnostic: Diagnostic) -> dict[str, Any]:
+    span = diagnostic.span
+    place = {"file": span.source.name, "line": span.line, "column": span.column}
+    return place | {"message": diagnostic.message}
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{f'{number:,}' if number else 'no'} {noun}{'s' * (number != 1)}"
+
+
+COMMANDS = {"new": new, "check": check, "test": test}
