@@ -1,0 +1,129 @@
+"""`play` and `serve`: a person plays, in the terminal or in the browser."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import attrs
+import typer
+
+from plyforge.agents import Agent
+from plyforge.cli.options import (
+    BackendOption,
+    DepthOption,
+    DomainOption,
+    EvalOption,
+    GameArgument,
+    MovesOption,
+    NodesOption,
+    ParametersOption,
+    PositionOption,
+    TimeOption,
+    flag,
+    load_state,
+    say,
+)
+from plyforge.dsl.errors import PlyforgeError
+from plyforge.extras import require_extra
+from plyforge.game import Game
+from plyforge.notation import split_moves
+
+
+def play(
+    game: GameArgument,
+    opponent: Annotated[
+        str,
+        typer.Option(
+            "--opponent",
+            "--algorithm",
+            metavar="AGENT",
+            help="Plays the other seats and gives hints, such as alphabeta:depth=4.",
+        ),
+    ] = "auto",
+    seats: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--seat",
+            metavar="PLAYER",
+            help="Your seat, by name or number, or all or none; repeatable. The first by default.",
+        ),
+    ] = None,
+    saved: Annotated[
+        Path | None, typer.Option("--load", metavar="FILE", help="Go on with a saved game.")
+    ] = None,
+    parameters: ParametersOption = None,
+    position: PositionOption = None,
+    moves: MovesOption = "",
+    domain: DomainOption = None,
+    evaluation: EvalOption = None,
+    depth: DepthOption = None,
+    time: TimeOption = None,
+    nodes: NodesOption = None,
+    threads: Annotated[int | None, flag("--threads", int, "N", "The opponent's threads.")] = None,
+    seed: Annotated[int | None, flag("--seed", int, "N", "Repeat a game's dice.")] = None,
+    backend: BackendOption = "native",
+) -> None:
+    """Play against an agent in the terminal, with hint, undo, save and load."""
+    from plyforge.cli.sitting import Sitting
+
+    if saved and (parameters or position or moves):
+        raise PlyforgeError("a saved game has its own parameters, position and moves")
+    budget = {"depth": depth, "time": time, "nodes": nodes, "threads": threads}
+    given = {**budget, "eval": evaluation, "domain": domain}
+    agent = attrs.evolve(Agent.parse(opponent), **{k: v for k, v in given.items() if v is not None})
+    first = load_state(game, parameters, position, backend=backend)
+    first.play_all(moves)  # Its error says which move is illegal.
+    sitting = Sitting([first], frozenset(), agent, secrets.randbits(32) if seed is None else seed)
+    for move in split_moves(moves):
+        sitting.play(move)
+    if saved:
+        sitting.resume(saved)
+    sitting.people = _seats(sitting.state.game, seats)
+    with suppress(ImportError):
+        import_module("readline")  # Gives the prompt a history and editing keys.
+    sitting.run()
+
+
+def _seats(game: Game, asked: Sequence[str] | None) -> frozenset[int]:
+    everyone = range(len(game.players))
+    known = {"all": list(everyone), "none": []}
+    known |= {str(seat + 1): [seat] for seat in everyone}
+    known |= {name.casefold(): [seat] for seat, name in enumerate(game.players)}
+    words = " ".join(asked or ["1"]).replace(",", " ").casefold().split()
+    for word in (word for word in words if word not in known):
+        raise PlyforgeError(
+            f"{game.name} has no seat '{word[:40]}'; give {', '.join(game.players)}, all or none"
+        )
+    return frozenset(seat for word in words for seat in known[word])
+
+
+def serve(
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="FILE", help=".ply files to add, each reloaded when it is saved."),
+    ] = None,
+    port: Annotated[
+        int | None, flag("--port", int, "N", "By default 8000, or any free one if that is taken.")
+    ] = None,
+    browser: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
+    backend: BackendOption = "native",
+) -> None:
+    """Play and analyse in the browser, on this machine only."""
+    for module in ("starlette", "uvicorn"):
+        require_extra(module, "studio")
+    from plyforge.studio.server import listen, run
+    from plyforge.studio.shelf import Shelf
+
+    shelf = Shelf.of(files or (), backend)
+    with listen(port) as listener:
+        host, port = listener.getsockname()
+        say(f"The studio is at http://{host}:{port}/ (Ctrl-C stops it)")
+        if browser:
+            typer.launch(f"http://{host}:{port}/")
+        run(shelf, listener)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"play": play, "serve": serve}

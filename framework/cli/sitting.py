@@ -1,0 +1,206 @@
+"""A game in the terminal: people type moves and commands, and an agent takes the other seats."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import attrs
+
+from plyforge.agents import Agent
+from plyforge.algorithm import Result
+from plyforge.cli import reports
+from plyforge.cli.options import printable, progress, say
+from plyforge.cli.phrases import counted, outcome
+from plyforge.cli.saved_games import SavedGame, read_saved_game, write_saved_game
+from plyforge.dsl.errors import PlyforgeError
+from plyforge.dsl.limits import GAME_LENGTH
+from plyforge.errors import IllegalMoveError
+from plyforge.notation import split_moves
+from plyforge.searching import Searcher
+from plyforge.state import State
+
+_MOVES_OFFERED = 24
+_HELP = {
+    "MOVE": "play it",
+    "moves": "list the legal moves",
+    "hint": "ask the agent for a move",
+    "undo": "take back your last move, and the replies to it",
+    "history": "list the moves so far",
+    "save FILE": "save the game",
+    "load FILE": "go on with a saved game",
+    "quit": "leave",
+    ":COMMAND": "the command, even where a move has the same name",
+}
+
+
+@attrs.define
+class Sitting:
+    states: list[State]
+    """From the first position to the present one."""
+    people: frozenset[int]
+    agent: Agent
+    seed: int
+    moves: list[str] = attrs.field(factory=list)
+    _searcher: Searcher | None = None
+
+    @property
+    def state(self) -> State:
+        return self.states[-1]
+
+    def play(self, move: str) -> None:
+        """Records the move as the game writes it, however it was typed."""
+        after = self.state.play(move)
+        alike = (known for known in self.state.moves if known.casefold() == move.casefold())
+        self.moves.append(move if move in self.state.moves else next(alike, move))
+        self.states.append(after)
+
+    def resume(self, path: Path) -> None:
+        """The present game stays unless the whole file can be replayed."""
+        saved, game = read_saved_game(path), self.state.game
+        if saved.game != game.name:
+            raise PlyforgeError(f"{path} holds a game of {saved.game[:60]}, not of {game.name}")
+        try:
+            if saved.parameters != game.recipe.parameters:
+                game = game.with_parameters(saved.parameters)
+            states = [game.state(saved.position)]
+            for move in saved.moves:
+                states.append(states[-1].play(move))
+        except PlyforgeError as error:
+            raise PlyforgeError(f"{path} does not fit the rules of {game.name}: {error}") from None
+        self.states, self.moves, self._searcher = states, saved.moves, None
+
+    def run(self) -> None:
+        """Until `quit` or the end of the input. After the last move, one can still undo or save."""
+        if set(range(len(self.state.game.players))) - self.people:
+            self._own_searcher()
+        if self.people:
+            say("Type a move, or one of: moves, hint, undo, save, load, help, quit.", style="dim")
+        shown = None
+        while True:
+            self._play_the_others()
+            if self.state is not shown:
+                self._show(shown := self.state)
+            if not self.people or (line := self._read()) is None:
+                return
+            try:
+                if not self._obey(line):
+                    return
+            except PlyforgeError as error:
+                say(str(error), style="red")
+
+    def _stopped(self) -> bool:
+        return self.state.over or self.state.ply - self.states[0].ply >= GAME_LENGTH
+
+    def _play_the_others(self) -> None:
+        while not self._stopped() and (state := self.state).seat not in self.people:
+            if state.is_chance:
+                # The outcome depends on the seed and the place, so undoing does not roll again.
+                dice, chances = random.Random(f"{self.seed} {len(self.moves)}"), state.chances
+                (move,) = dice.choices(list(chances), [float(c) for c in chances.values()])
+                say(f"chance gives {move}")
+            else:
+                move, result = self._think()
+                say(f"{state.player} plays {move}{self._remark(result)}")
+            self.play(move)
+
+    def _own_searcher(self) -> Searcher:
+        self._searcher = self._searcher or self.agent.searcher(self.state.game)
+        return self._searcher
+
+    def _think(self) -> tuple[str, Result]:
+        with progress("thinking"):
+            seed = self.seed + len(self.moves)
+            result = self.agent.search(self.state, self._own_searcher(), seed=seed)
+        if result.interrupted:
+            raise KeyboardInterrupt
+        if result.move is None:
+            raise PlyforgeError(f'{result.algorithm} has no move for "{self.state.position}"')
+        return result.move, result
+
+    def _remark(self, result: Result) -> str:
+        players = self.state.game.players
+        value = f", value {result.value_text}" + f" for {players[0]}" * (len(players) > 1)
+        return f"  ({result.algorithm}{value * (result.value is not None)})"
+
+    def _show(self, state: State) -> None:
+        say()
+        reports.print_board(state)
+        if state.over:
+            say(f"Result: {outcome(state)}.", style="bold")
+        elif self._stopped():
+            say(f"Stopped at the limit of {GAME_LENGTH:,} moves in a game.", style="yellow")
+        else:
+            say(f"moves: {reports.listed(state.moves, _MOVES_OFFERED)}", style="dim")
+
+    def _read(self) -> str | None:
+        try:
+            line = input(printable(f"{self.state.player or 'game over'}> "))
+        except EOFError:
+            say()
+            return None
+        except UnicodeDecodeError:
+            raise PlyforgeError(f"the input is not {sys.stdin.encoding} text") from None
+        if not sys.stdin.isatty():
+            say(line)
+        return line.removeprefix("\ufeff").strip()
+
+    def _obey(self, line: str) -> bool:
+        """False once the person has quit."""
+        word, *rest = line.removeprefix(":").split(maxsplit=1) or [""]
+        is_move = line.casefold() in map(str.casefold, self.state.moves)
+        match None if is_move else word.lower().removesuffix(","):
+            case "":
+                pass
+            case "quit" | "exit":
+                return False
+            case "help" | "?":
+                reports.print_facts(_HELP)
+            case "moves":
+                say(reports.listed(self.state.moves, len(self.state.moves)) or "There are none.")
+            case "history":
+                say(" ".join(self.moves) or "No move has been played.")
+            case "hint":
+                self._hint()
+            case "undo":
+                self._undo()
+            case "save":
+                self._save(self._path(*rest))
+            case "load":
+                self.resume(self._path(*rest))
+                say(f"Loaded a game of {counted(len(self.moves), 'move')}.")
+            case _:
+                self._play_as_typed(line)
+        return True
+
+    def _play_as_typed(self, line: str) -> None:
+        """A move's text has no spaces, but people put them around its parts, or for its commas."""
+        with suppress(IllegalMoveError):
+            return self.play(",".join(split_moves(line)))
+        return self.play("".join(line.split()).removesuffix(","))
+
+    def _hint(self) -> None:
+        if self.state.over:
+            raise PlyforgeError("the game is over")
+        move, result = self._think()
+        say(f"hint: {move}{self._remark(result)}")
+        if len(result.pv) > 1:
+            say(f"line: {reports.listed(result.pv, _MOVES_OFFERED)}", style="dim")
+
+    def _undo(self) -> None:
+        turns = [n for n, state in enumerate(self.states[:-1]) if state.seat in self.people]
+        if not turns:
+            raise PlyforgeError("there is no move of yours to take back")
+        say(f"Took back {' '.join(self.moves[turns[-1] :])}.")
+        del self.states[turns[-1] + 1 :], self.moves[turns[-1] :]
+
+    def _path(self, typed: str = "") -> Path:
+        return Path(os.path.expanduser(typed.strip("\"'") or f"{self.state.game.name}.json"))
+
+    def _save(self, path: Path) -> None:
+        game, first = self.state.game, self.states[0].position
+        write_saved_game(path, SavedGame(game.name, dict(game.recipe.parameters), first, self.moves))
+        say(f"Saved to {path}.")
