@@ -1,0 +1,99 @@
+"""A whole position as text, plain or in colour."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import attrs
+
+from plyforge.dsl.tree import GameTree
+from plyforge.host import TreeHost
+from plyforge.views.board_text import Line, board_lines
+from plyforge.views.lettering import printable
+from plyforge.views.looks import check_looks
+from plyforge.views.scene import scene_of, status
+from plyforge.views.variable_text import variable_lines
+
+if TYPE_CHECKING:
+    from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+    from rich.text import Text
+
+    from plyforge.state import State
+
+_LONGEST_TREE = 400
+
+
+def plain_text(state: State) -> str:
+    """The board, the variables, and a last line on whose turn it is."""
+    return as_plain(_lines(state, coloured=False))
+
+
+def terminal(state: State) -> RenderableType:
+    """For Rich to print: in colour where there is colour, and otherwise as `plain_text`."""
+    check_looks(state.game)
+    return _Position(state)
+
+
+def as_plain(lines: Iterable[Line]) -> str:
+    return "\n".join(printable("".join(text for text, _ in line)).rstrip() for line in lines)
+
+
+def as_rich(lines: Iterable[Line]) -> Text:
+    from rich.text import Text
+
+    rows = (Text.assemble(*((printable(text), style) for text, style in line)) for line in lines)
+    return Text("\n", no_wrap=True, overflow="ignore").join(rows)
+
+
+@attrs.frozen
+class _Position:
+    state: State
+
+    def __rich_console__(self, console: Console, _options: ConsoleOptions) -> RenderResult:
+        if console.color_system is None or console.no_color:
+            yield as_rich([(line, "")] for line in plain_text(self.state).split("\n"))
+        else:
+            yield as_rich(_lines(self.state, coloured=True))
+
+
+def _lines(state: State, coloured: bool) -> Iterator[Line]:
+    if isinstance(host := state.game._host, TreeHost):
+        yield [(spelled_out(host.tree, state.variables["node"]), "")]
+        return
+    scene = scene_of(state)
+    if scene.looks.board:
+        yield from board_lines(scene, coloured)
+    yield from variable_lines(scene, coloured)
+    seat, sentence = status(state)
+    swatch = (
+        []
+        if seat is None or not coloured
+        else [(" ● ", f"{scene.looks.seats[seat]} on #a0a4ab"), (" ", "")]
+    )
+    yield [*swatch, (sentence, "bold")]
+
+
+def spelled_out(tree: GameTree, root: int) -> str:
+    """A node as the file would write it, cut short if it is long."""
+
+    def words(number: int) -> Iterator[str]:
+        node = tree.nodes[number]
+        if node.kind != "leaf":
+            yield f"{node.kind}("
+            for n, child in enumerate(node.children):
+                yield ", " * bool(n) + (f"{node.chances[n]}: " if node.chances else "")
+                yield from words(child)
+            yield ")"
+        elif tree.outline.evaluations[0].kind == "outcome":
+            yield tree.outline.outcomes[int(node.score[0])]
+        else:
+            parts = ", ".join(f"{float(part):.15g}" for part in node.score)
+            yield parts if len(node.score) == 1 else f"({parts})"
+
+    text = ""
+    for word in words(root):
+        if len(text) > _LONGEST_TREE:
+            return text + "…"
+        text += word
+    return text

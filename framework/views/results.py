@@ -1,0 +1,41 @@
+"""A search's result as HTML, for notebooks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from plyforge.views.lettering import shortened
+from plyforge.views.markup import Markup, tag
+from plyforge.views.position_svg import svg
+
+if TYPE_CHECKING:
+    from plyforge.algorithm import Result
+
+_LEFT = "text-align: left"
+
+
+def result_html(result: Result) -> str:
+    """The position that was searched, beside a table of what was found."""
+    facts = {
+        "value": result.value_text + (" (exact)" if result.exact else ""),
+        "move": result.move,
+        "best moves": " ".join(result.best_moves or ()),
+        "line": " ".join(result.pv),
+        "moves left": result.plies,
+        "cost": result.cost,
+        "depth": result.depth,
+        "nodes": f"{result.nodes:,}",
+        "leaves": f"{result.leaves:,}",
+        "seconds": f"{result.seconds:.3f}" + (" (interrupted)" if result.interrupted else ""),
+        "algorithm": result.algorithm,
+        "domain": result.domain and result.domain.name,
+        "eval": result.evaluation,
+    }
+    rows = [
+        tag("tr", tag("th", name, style=_LEFT), tag("td", shortened(str(fact), 2000), style=_LEFT))
+        for name, fact in [*facts.items(), *(("note", note) for note in result.notes)]
+        if fact not in (None, "")
+    ]
+    picture = tag("div", Markup(svg(result.state))) if result.state else ""
+    layout = "display: flex; flex-wrap: wrap; gap: 1.5em; align-items: flex-start"
+    return str(tag("div", picture, tag("table", *rows), style=layout))
