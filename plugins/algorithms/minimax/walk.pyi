@@ -1,0 +1,20 @@
+from typing import Any, TypeAlias
+
+from plyforge import Task
+
+Line: TypeAlias = tuple[int, Line] | None
+
+class Halted(Exception): ...
+class Endless(Halted): ...
+
+class Walk:
+    nodes: int
+    leaves: int
+    deepest: int
+    met_horizon: bool
+    choices: list[tuple[Any, int, Line]]
+    def __init__(self, task: Task, each_for_themselves: bool) -> None: ...
+    def run(self, depth: int | None) -> tuple[Any, int]: ...
+    def prefers(self, seat: int, a: Any, a_haste: int, b: Any, b_haste: int) -> bool: ...
+
+def plies_of(haste: int) -> int: ...

@@ -1,0 +1,27 @@
+"""A player that does not think: the weakest opponent, and a baseline for the others."""
+
+from random import Random
+
+from plyforge import Algorithm, Result, Task, hookimpl
+
+
+class RandomMove(Algorithm):
+    """Any legal move, each as likely as the next."""
+
+    name = "random"
+
+    def objection(self, task: Task) -> str | None:
+        return "it finds no value, so it cannot solve" if task.solving else None
+
+    def search(self, task: Task) -> Result:
+        state = task.state
+        if state.seat is None:
+            return Result()
+        # The position is part of the seed, or one seed would pick the same index all game long.
+        move = Random(f"{task.seed} {state.ply} {state.position}").choice(state.moves)
+        return Result(move=move, pv=(move,), nodes=0 if task.budget.nodes == 0 else 1)
+
+
+@hookimpl
+def plyforge_algorithms() -> list[type[Algorithm]]:
+    return [RandomMove]
