@@ -26,6 +26,7 @@ class Local:
     type: Type
     low: Any
     high: Any
+    mutable: bool = False
 
 
 MOVER = Field("mover", "player", 0, 7)

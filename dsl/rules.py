@@ -186,3 +186,9 @@ def is_preliminary(statement: Statement) -> bool:
     if isinstance(statement, If):
         return all(map(is_preliminary, statement.then + statement.otherwise))
     return isinstance(statement, Bind | Require | Say | Hint)
+
+
+def planes_set(put: Put, outline: Outline) -> list[Field]:
+    """The piece fields that gain the cells. All the others lose them."""
+    side = [] if put.owner is None else [outline.sides[put.owner]]
+    return side + ([put.kind.field] if put.kind and put.kind.field else [])

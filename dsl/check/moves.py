@@ -118,8 +118,7 @@ class MoveChecker(BlockChecker):
         pick = self._new_pick(node.span, bound, algebra.all_of(conditions), weight)
         kept: r.Block = ()
         for clause, value in zip(node.binders, picked, strict=True):
-            if not (isinstance(value, Expr) and value.op == "local"):
-                kept += self.let(clause.name, clause.name.word, value, scope, ())
+            kept += self.let(clause.name, clause.name.word, value, scope, ())
         return (pick, *kept, *self._fallback_text(node, tuple(picked)))
 
     def _weight(self, node: s.Node | None, scope: Scope) -> Expr:

@@ -88,24 +88,24 @@ class BlockChecker:
             binds: list[r.Statement] = []
             scope.locals[name] = _snapshot(name, value, binds)
             return tuple(binds)
-        wide = node in self.context.widened
+        variable = self._mutable_local(name, value, node)
+        held: Value = local(variable)
         if isinstance(value, Choice):
-            count = len(self.context.labels(value.sort))
-            variable = Local(name, Type.INT, 0, count - 1)
-            held: Value = Choice(value.sort, local(variable), tuple(range(count)))
-        elif is_set(value):
-            kind = Type.CELL if operators.is_cell(value) and not wide else Type.SET
-            held = local(variable := Local(name, kind, 0, self.context.board(node.span).cells))
-        elif (
-            wide or isinstance(value, Ratio) or numbers.parts(value, node.span)[0].type is Type.REAL
-        ):
-            held = local(variable := Local(name, Type.REAL, -math.inf, math.inf))
-        else:
-            held = local(
-                variable := Local(name, Type.INT, -limits.WHOLE_NUMBER, limits.WHOLE_NUMBER)
-            )
+            held = Choice(value.sort, local(variable), tuple(range(variable.high + 1)))
         mutable = scope.locals[name] = Mutable(node, variable, held)
         return self._rebind(mutable, value, node.span)
+
+    def _mutable_local(self, name: str, first: Value, node: s.Node) -> Local:
+        wide = node in self.context.widened
+        if isinstance(first, Choice):
+            return Local(name, Type.INT, 0, len(self.context.labels(first.sort)) - 1, mutable=True)
+        if is_set(first):
+            kind = Type.CELL if operators.is_cell(first) and not wide else Type.SET
+            return Local(name, kind, 0, self.context.board(node.span).cells, mutable=True)
+        above, below = numbers.parts(first, node.span)
+        if wide or below > 1 or above.type is Type.REAL:
+            return Local(name, Type.REAL, -math.inf, math.inf, mutable=True)
+        return Local(name, Type.INT, -limits.WHOLE_NUMBER, limits.WHOLE_NUMBER, mutable=True)
 
     def _rebind(self, target: Mutable, value: Value, span: Span) -> r.Block:
         variable = target.local
@@ -282,7 +282,7 @@ def _snapshot(name: str, value: Value, binds: list[r.Statement]) -> Value:
     """The value as it is now, whatever changes afterwards."""
 
     def kept(now: Expr) -> Expr:
-        if now.is_const:
+        if now.is_const or (now.op == "local" and not now.value.mutable):
             return now
         variable = Local(name, now.type, now.low, now.high)
         binds.append(r.Bind(variable, now))

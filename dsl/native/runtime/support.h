@@ -1,0 +1,169 @@
+/* What the game's own functions call: faults, Python's arithmetic, offers, notes and history. */
+
+enum { UNSURE = 1, GOES_ON = 2 };
+
+/* The steps on offer, in groups: member i of a set stands for base + i * stride. */
+typedef struct {
+    int groups, total;
+    Set members[MOST_GROUPS];
+    unsigned base[MOST_GROUPS], stride[MOST_GROUPS];
+    int before[MOST_GROUPS], flags[MOST_GROUPS];
+} Offers;
+
+typedef struct {
+    int move, distinct, has_goal;
+    Int least_score;
+} Block;
+
+typedef struct {
+    PlyNote *notes;
+    int count;
+} Notes;
+
+typedef struct {
+    Set start, reached;
+} Flood;
+
+#define LEVELS (HAS_UNSURE || HAS_LONG_MOVES ? STEPS_IN_A_MOVE : 0)
+#define PERFT_ROOM (32 * MOST_MOVES + (1 << 20))
+#define MET_BITS 18
+#define MOST_MET (sizeof(State) > 512 ? (1 << 26) / sizeof(State) : 1 << (MET_BITS - 1))
+
+/* The context's scratch memory, which starts as zeros. Most of it is never touched. */
+typedef struct {
+    Flood floods[FLOODS];
+    int level;
+    unsigned round, met_count;
+    Offers levels[LEVELS];
+    PlyMove perft_moves[PERFT_ROOM];
+    struct {
+        unsigned round, index;
+    } met_slots[HAS_DISTINCT << MET_BITS];
+    State met[HAS_DISTINCT * MOST_MET];
+} Work;
+
+INLINE Work *work(PlyContext *c) { return (Work *)c->scratch; }
+
+/* A fault does not unwind: the first is noted, and the code goes on with a harmless value. */
+INLINE void fault(PlyContext *c, const State *s, int number) {
+    if (!c->fault) {
+        c->fault = number + 1;
+        c->fault_height = s->head.height;
+    }
+}
+
+INLINE Int within(PlyContext *c, const State *s, Int value, Int low, Int high, int number) {
+    return RARELY(value < low || value > high) ? (fault(c, s, number), low) : value;
+}
+
+/* Leaving a variable's range is a fault only if the move turns out to be really made. */
+INLINE Int clamped(State *s, Int value, Int low, Int high, int number) {
+    if (!RARELY(value < low || value > high)) return value;
+    s->head.excess = number + 1;
+    return value < low ? low : high;
+}
+
+INLINE Set confined(State *s, Set value, Set allowed, int number) {
+    if (RARELY(any(value & ~allowed))) s->head.excess = number + 1;
+    return value & allowed;
+}
+
+#define CHECKED(name)                                                                 \
+    INLINE Int checked_##name(PlyContext *c, const State *s, Int a, Int b, int number) { \
+        Int result;                                                                   \
+        int wrapped = __builtin_##name##_overflow(a, b, &result);                     \
+        if (!RARELY(wrapped || result > 1LL << 62 || result < -(1LL << 62))) return result; \
+        fault(c, s, number);                                                          \
+        return 0;                                                                     \
+    }
+CHECKED(add)
+CHECKED(sub)
+CHECKED(mul)
+
+INLINE Int floor_remainder(Int a, Int b) {
+    Int rest = b ? a % b : 0;
+    return rest && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+INLINE Int floor_quotient(Int a, Int b) { return b ? a / b - (a % b && (a < 0) != (b < 0)) : 0; }
+INLINE double real_quotient(double a, double b) { return b != 0 ? a / b : 0; }
+INLINE Int real_floor(double x) { return __builtin_fabs(x) <= 0x1p62 ? (Int)x - ((Int)x > x) : 0; }
+
+INLINE PlyWord bits_of(double x) { return (union { double x; PlyWord bits; }){.x = x}.bits; }
+INLINE double real_of(PlyWord bits) { return (union { double x; PlyWord bits; }){.bits = bits}.x; }
+
+/* Where the last flood's cells are all still there, a new one starts from them. */
+INLINE Set resume_flood(const Flood *last, Set start, Set over) {
+    Set lost = (last->start & ~start) | (last->reached & ~(over | start));
+    return RARELY(any(lost)) ? start : start | last->reached;
+}
+
+INLINE void offer(
+    PlyContext *c, const State *s, Offers *o, Set members, Int base, unsigned stride, int flags
+) {
+    int group = o->groups;
+    if (GROUPS_CAN_OVERFLOW && !any(members)) return;
+    if (GROUPS_CAN_OVERFLOW && RARELY(group == MOST_GROUPS)) return fault(c, s, FAULT_MOVES);
+    o->members[group] = members;
+    o->base[group] = (unsigned)base;
+    o->stride[group] = stride;
+    o->before[group] = o->total;
+    if (HAS_UNSURE || HAS_LONG_MOVES) o->flags[group] = flags;
+    o->total += count(members);
+    o->groups = group + 1;
+}
+
+INLINE void say(Notes *n, int phrase, Int value) {
+    if (n->count < PLY_MAX_NOTES) n->notes[n->count++] = (PlyNote){phrase, value};
+}
+INLINE void hint_order(PlyHint *n, double value) { n->order += value; }
+INLINE void hint_noisy(PlyHint *n, double value) { n->noisy |= value > 0; }
+/* A cost below zero stands for none given yet. */
+INLINE void hint_cost(PlyHint *n, double value) { n->cost = n->cost < 0 ? value : n->cost + value; }
+
+/* `rolls` counts chance's moves in a row, and so is 0 throughout a player's move. */
+INLINE void begin_move(State *s, int next, int by_chance) {
+    s->head.turn = next;
+    if (HAS_CHANCE) s->head.rolls = by_chance ? s->head.rolls + 1 : 0;
+}
+
+INLINE void resume_move(State *s, int seat) {
+    s->head.pending = 0;
+    s->head.player = seat;
+    __builtin_memset(s->saved_sets, 0, sizeof s->saved_sets + sizeof s->saved);
+}
+
+INLINE int end_game(State *s, int ending, int holders) {
+    s->head.ending = ending;
+    s->head.holders = holders;
+    s->head.player = PLY_OVER;
+    return 1;
+}
+
+INLINE PlyWord hash_words(const PlyWord *words, int count) {
+    PlyWord hash = 0;
+    _Pragma("GCC unroll 16") for (int at = 0; at < count; at++)
+        hash += ply_mix(words[at] + 0x9e3779b97f4a7c15ull * (at + 1));
+    return hash;
+}
+
+#if MARKS
+INLINE void forget(State *s) {
+    s->head.known = 0;
+    s->digest = 0;
+}
+
+INLINE Int times_seen(PlyContext *c, const State *s, int mark, PlyWord hash) {
+    typedef Int Four __attribute__((vector_size(32), aligned(8)));
+    const PlyWord *entries = c->history + (s->head.top - s->head.known) * MARKS + mark;
+    Four found = {0};
+    int at = 0;
+    for (; MARKS == 1 && at + 4 <= s->head.known; at += 4)
+        found -= *(const Four *)(entries + at) == (Int)hash;
+    Int total = found[0] + found[1] + found[2] + found[3];
+    for (; at < s->head.known; at++) total += entries[at * MARKS] == hash;
+    return total;
+}
+#endif
+
+SHARED int any_legal(PlyContext *, const State *, int seat, Set, unsigned base, unsigned stride);
+SHARED int is_stuck(PlyContext *, const State *);

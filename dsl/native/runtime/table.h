@@ -1,0 +1,141 @@
+/* The rules table. */
+
+#define STATE ((const State *)state)
+
+INLINE int listed(PlyContext *c, const State *s, int count) {
+    if (RARELY(!count)) fault(c, s, is_pending(s) ? FAULT_DEAD_END : FAULT_STUCK);
+    return RARELY(c->fault) ? 0 : count;
+}
+
+SHARED int list(PlyContext *c, const State *s, int whole, int merge, PlyMove *out) {
+    if (s->head.player == PLY_OVER) return 0;
+    return listed(c, s, list_for(c, s, s->head.mover, whole, merge, out));
+}
+
+static int moves(PlyContext *c, const PlyState *state, PlyMove *out) { return list(c, STATE, 1, 1, out); }
+static int routes(PlyContext *c, const PlyState *state, PlyMove *out) { return list(c, STATE, 1, 0, out); }
+static int steps(PlyContext *c, const PlyState *state, PlyMove *out) { return list(c, STATE, 0, 0, out); }
+
+INLINE void advance(PlyContext *c, State *s, PlyMove move, int whole) {
+    if (HAS_UNSURE) c->effort = 0;
+    make(c, s, s->head.mover, move, whole);
+    int seat = s->head.mover;
+    if (!is_pending(s) && !open_turn(c, s, seat, 1)) ends_late(c, s, seat, -1);
+    if (RARELY(c->fault)) s->head.player = PLY_OVER;
+}
+
+static void play(PlyContext *c, const PlyState *state, PlyMove move, PlyState *next) {
+    *(State *)next = *STATE;
+    advance(c, (State *)next, move, 1);
+}
+
+static void step(PlyContext *c, const PlyState *state, PlyMove move, PlyState *next) {
+    if (!HAS_LONG_MOVES) return play(c, state, move, next);
+    State *s = (State *)next;
+    *s = *STATE;
+    if (HAS_GOALS && !is_chance(s)) {
+        Offers o;
+        int aimed = -1;
+        c->effort = 0;
+        gather_any(c, s, &o);
+        aim(c, s, &o, move >> STEP_SHIFT, &aimed);
+    }
+    advance(c, s, move, 0);
+}
+
+static void weights(PlyContext *c, const PlyState *state, const PlyMove *all, int count, double *out) {
+    for (int at = 0; at < count; at++) out[at] = weight(c, STATE, state->mover, all[at] >> STEP_SHIFT);
+}
+
+static void hints(PlyContext *c, const PlyState *state, const PlyMove *all, int count, PlyHint *out) {
+    for (int at = 0; at < count; at++) {
+        PlyHint hint = {0, -1, 0};
+        if (HAS_HINTS) {
+            State s = *STATE;
+            if (MOVES_RECALL) remember(c, &s);
+            REPLAY(&s, all[at], 1, weigh_up(c, &s, state->mover, code, &hint));
+        }
+        out[at] = (PlyHint){hint.order, hint.cost < 0 ? 1 : hint.cost, hint.noisy};
+    }
+}
+
+static int describe(PlyContext *c, const PlyState *state, PlyMove move, int whole, PlyNote *out) {
+    Notes notes = {out, 0};
+    State s = *STATE;
+    c->effort = 0;
+    remember(c, &s);
+    REPLAY(&s, move, whole, tell(c, &s, state->mover, code, &notes));
+    return notes.count;
+}
+
+static void payoffs(PlyContext *c, const PlyState *state, double *out) {
+#define PAY(n) out[n] = payoff_##n(c, STATE);
+    EACH_SEAT(PAY)
+}
+
+static void evaluate(PlyContext *c, const PlyState *state, Int which, int seat, double *out) {
+    if (HAS_UNSURE) c->effort = 0;
+    if (which == PLY_PAYOFFS) out[0] = payoff(c, STATE, seat);
+    else score(c, STATE, which, seat, out);
+}
+
+static void key(PlyContext *c, const PlyState *state, PlyWord *out) { pack_key(STATE, out); }
+
+static void symmetric_key(PlyContext *c, const PlyState *state, PlyWord *out) {
+    pack_key(STATE, out);
+    _Pragma("GCC unroll 8") for (int symmetry = 0; symmetry < SYMMETRIES; symmetry++) {
+        State image = *STATE;
+        PlyWord other[KEY_WORDS];
+        int at = 0;
+        if (is_pending(&image)) return;
+        reflect(STATE, symmetry, &image);
+        pack_key(&image, other);
+        while (at < KEY_WORDS - 1 && other[at] == out[at]) at++;
+        if (other[at] < out[at]) __builtin_memcpy(out, other, sizeof other);
+    }
+}
+
+static PlyWord digest(PlyContext *c, const PlyState *state) {
+#if MARKS
+    return STATE->digest;
+#else
+    return 0;
+#endif
+}
+
+static void start(PlyContext *c, PlyState *state) {
+    State *s = (State *)state;
+    __builtin_memset(s, 0, sizeof *s);
+    c->effort = 0;
+    set_up(c, s);
+    check_ranges(c, s);
+}
+
+COLD int admit(PlyContext *c, PlyState *state) {
+    State *s = (State *)state;
+    int seat = s->head.player = s->head.mover;
+    __builtin_memset(s->saved_sets, 0, sizeof *s - __builtin_offsetof(State, saved_sets));
+    c->effort = 0;
+    int refused = refusal(c, s);
+    if (refused) return refused;
+    settle(c, s, seat);
+    check_ranges(c, s);
+    if (!ends_anyhow(c, s) && is_due(c, s, seat)) s->head.player = PLY_CHANCE;
+    return 0;
+}
+
+static const PlyRules table = {
+    .abi = PLY_ABI, .players = PLAYERS, .state_size = sizeof(State), .key_words = KEY_WORDS,
+    .step_shift = STEP_SHIFT, .max_moves = MOST_MOVES, .marks = MARKS, .fixed_texts = FIXED_TEXTS,
+    .scratch_size = sizeof(Work), .moves = moves, .play = play, .steps = steps, .step = step,
+    .routes = routes, .weights = weights, .hints = hints, .payoffs = payoffs, .evaluate = evaluate,
+    .key = key, .symmetric_key = symmetric_key, .digest = digest, .playout = playout,
+    .perft = perft, .describe = describe, .start = start, .admit = admit,
+};
+
+#ifdef _WIN32
+__declspec(dllexport)
+#else
+__attribute__((visibility("default")))
+#endif
+const PlyRules *ply_rules(void) { return &table; }

@@ -1,0 +1,119 @@
+/* Playouts and perft. Both list a position's moves once, and let that answer `stuck`. */
+
+/* The wyrand generator: one multiplication for each number. */
+INLINE unsigned random_below(PlyWord *state, PlyWord count) {
+    *state += 0xa0761d6478bd642full;
+    unsigned __int128 product = (unsigned __int128)*state * (*state ^ 0xe7037ed1a0b428dbull);
+    return (unsigned __int128)(PlyWord)(product >> 64 ^ product) * count >> 64;
+}
+
+/* Draws among the offers, and throws out those that fail, so that the legal ones stay equally
+ * likely. Returns 0 if there is none, 1 with a code to take, or 2 with it taken in `next`. */
+INLINE int draw_step(PlyContext *c, State *s, Offers *o, PlyWord *random, unsigned *code, State *next) {
+    int aimed = -1;
+    while (o->total) {
+        int n = random_below(random, o->total), group = group_of(o, n);
+        int member = nth(o->members[group], n - o->before[group]);
+        *code = code_at(o, group, member);
+        if (!HAS_UNSURE || !(o->flags[group] & UNSURE)) return 1;
+        c->effort = 0;
+        aim(c, s, o, *code, &aimed);
+        if (attempt(c, s, *code, next) && can_finish(c, next)) return MARKS && !MOVES_RECALL ? 1 : 2;
+        o->members[group] &= ~single(member);
+        for (int later = group + 1; later < o->groups; later++) o->before[later]--;
+        o->total--;
+    }
+    return 0;
+}
+
+INLINE int draw_outcome(PlyContext *c, const State *s, int seat, const Offers *o, PlyWord *random, unsigned *code) {
+    PlyWord total = 0;
+    for (int group = 0; group < o->groups; group++)
+        EACH_MEMBER(left, o->members[group]) total += weight(c, s, seat, code_at(o, group, lowest(left)));
+    Int rest = total == (PlyWord)o->total ? -1 : (Int)ply_below(random, total);
+    if (rest < 0) return o->total && (*code = nth_code(o, random_below(random, total)), 1);
+    for (int group = 0; group < o->groups; group++)
+        EACH_MEMBER(left, o->members[group]) {
+            *code = code_at(o, group, lowest(left));
+            if ((rest -= weight(c, s, seat, *code)) < 0) return 1;
+        }
+    return 0;
+}
+
+/* One random step. Returns 1 once play stops. */
+INLINE int random_step(PlyContext *c, State *s, int seat, PlyWord *random, unsigned last_ply, int fresh) {
+    Offers o;
+    State next;
+    unsigned code = 0;
+    int between_moves = !is_pending(s);
+    if (between_moves && open_turn(c, s, seat, fresh)) return 1;
+    gather(c, s, seat, &o);
+    int drawn = is_chance(s) ? draw_outcome(c, s, seat, &o, random, &code)
+                             : draw_step(c, s, &o, random, &code, &next);
+    if (between_moves && (ends_late(c, s, seat, !drawn && !is_chance(s)) || s->head.ply == last_ply))
+        return 1;
+    if (RARELY(!drawn)) fault(c, s, between_moves ? FAULT_STUCK : FAULT_DEAD_END);
+    if (RARELY(!drawn || c->fault)) return 1;
+    if (HAS_UNSURE && drawn == 2) {
+        *s = next;
+        trace(c, s, code);
+    } else {
+        really_take(c, s, seat, code);
+    }
+    if (is_pending(s)) check_ranges(c, s);
+    else close_move(c, s);
+    return 0;
+}
+
+static void playout(PlyContext *c, const PlyState *start, int limit, PlyState *end) {
+    State s = *(const State *)start;
+    PlyWord random = c->random;
+    unsigned last_ply = s.head.ply + limit;
+    int fresh = 0, stopped = s.head.player == PLY_OVER || limit <= 0;
+    while (!stopped) {
+#define PLAY_IF_TO_MOVE(n)                                             \
+    if (PLAYERS == 1 || s.head.mover == n) {                           \
+        if (random_step(c, &s, n, &random, last_ply, fresh)) break;    \
+        fresh = 1;                                                     \
+    }
+        EACH_SEAT(PLAY_IF_TO_MOVE)
+    }
+#if HAS_GOALS
+    if (!is_pending(&s)) s.goal = 0;
+#endif
+    c->random = random;
+    *(State *)end = s;
+}
+
+static PlyWord count_from(PlyContext *c, State *s, int depth, PlyMove *moves, int fresh);
+
+INLINE PlyWord count_for(PlyContext *c, State *s, int seat, int depth, PlyMove *moves, int fresh) {
+    int between_moves = !is_pending(s);
+    if (between_moves && open_turn(c, s, seat, fresh)) return 0;
+    int last = depth == 1 && !HAS_CHANCE_IN_MOVES && !is_chance(s);
+    int count = list_for(c, s, seat, 1, 1, last ? 0 : moves);
+    if (between_moves && ends_late(c, s, seat, !count && !is_chance(s))) return 0;
+    if (RARELY(!count)) fault(c, s, between_moves ? FAULT_STUCK : FAULT_DEAD_END);
+    if (last) return count;
+    if (RARELY(moves + count + MOST_MOVES > work(c)->perft_moves + PERFT_ROOM)) fault(c, s, FAULT_MOVES);
+    PlyWord total = 0;
+    for (int at = 0; at < count && !ply_halted(c); at++) {
+        State next = *s;
+        make(c, &next, seat, moves[at], 1);
+        int left = depth - (int)(next.head.ply - s->head.ply);
+        total += left ? count_from(c, &next, left, moves + count, 1) : 1;
+    }
+    return total;
+}
+
+static PlyWord count_from(PlyContext *c, State *s, int depth, PlyMove *moves, int fresh) {
+    int seat = s->head.mover;
+#define COUNT_IF_TO_MOVE(n) if (IS(n)) return count_for(c, s, n, depth, moves, fresh);
+    EACH_SEAT(COUNT_IF_TO_MOVE)
+}
+
+static PlyWord perft(PlyContext *c, const PlyState *start, int depth) {
+    State s = *(const State *)start;
+    if (depth <= 0 || s.head.player == PLY_OVER) return depth <= 0;
+    return count_from(c, &s, depth, work(c)->perft_moves, 0);
+}

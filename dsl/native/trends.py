@@ -1,0 +1,67 @@
+"""Which end rules a move cannot bring about, because what they read only moves the other way."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from plyforge.dsl import rules as r
+from plyforge.dsl.expr import FALSE, MOVER, TRUE, WORLD, Expr, Type, Variable
+
+STILL, UP, DOWN, EITHER = 0, 1, 2, 3
+_RISES_WITH_ALL = frozenset(
+    ["union", "intersection", "step", "ray", "flood", "nonempty", "count", "add", "min", "max"]
+)
+
+
+def effects_before_turn(rules: r.Rules, seat: int) -> Mapping[Variable, int]:
+    """How each field may have changed in the one move that made it this player's turn."""
+    outline, players = rules.outline, rules.players
+    blocks = [players[seat].settle]
+    for other, player in enumerate(players):
+        for move in player.moves:
+            following = other if move.due is not None else (other + 1) % len(players)
+            if following == seat or r.contains(move.body, r.Next):
+                blocks.append(move.body)
+    effects: dict[Variable, int] = defaultdict(int, {MOVER: EITHER, WORLD: EITHER})
+    for statement in (step for block in blocks for step in r.statements(block)):
+        if isinstance(statement, r.Store):
+            effects[statement.field] = EITHER
+        for plane in outline.piece_fields:
+            if isinstance(statement, r.Carry):
+                effects[plane] = EITHER
+            elif isinstance(statement, r.Put):
+                effects[plane] |= UP if plane in r.planes_set(statement, outline) else DOWN
+    return effects
+
+
+def can_come_true(condition: Expr, effects: Mapping[Variable, int]) -> bool:
+    known: dict[Expr, int] = {}
+
+    def trend(node: Expr) -> int:
+        if node not in known:
+            changed = any(effects.get(name) for name in node.reads)
+            known[node] = measure(node) if changed else STILL
+        return known[node]
+
+    def measure(node: Expr) -> int:
+        if node.can_fault or node.type is Type.REAL:
+            return EITHER
+        if node.op == "field":
+            return EITHER if trend(node.args[0]) else effects[node.value]
+        first, *rest = [trend(arg) for arg in node.args] or [EITHER]
+        others = sum(flag for flag in (UP, DOWN) if any(part & flag for part in rest))
+        joins = (
+            node.op == "cond" and node.is_bool and (node.args[1] is TRUE or node.args[2] is FALSE)
+        )
+        if node.op in _RISES_WITH_ALL or joins:
+            return first | others
+        if node.op in ("outside", "lt", "le") or (node.op == "not" and node.args[0].low >= 0):
+            return _reversed(first) | others
+        return first | _reversed(others) if node.op == "sub" else EITHER
+
+    return bool(trend(condition) & UP)
+
+
+def _reversed(trend: int) -> int:
+    return (UP if trend & DOWN else STILL) | (DOWN if trend & UP else STILL)

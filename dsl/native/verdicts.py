@@ -1,0 +1,91 @@
+"""The C functions that set a position up, judge it and score it."""
+
+from __future__ import annotations
+
+from plyforge.dsl import algebra
+from plyforge.dsl.expr import FALSE, MOVER, Expr, const, field, walk
+from plyforge.dsl.native.moves import CHANGES, READS
+from plyforge.dsl.native.statements import StatementWriter
+from plyforge.dsl.native.trends import can_come_true, effects_before_turn
+from plyforge.dsl.native.writer import Unit
+from plyforge.dsl.rewrite import replace
+
+
+def write_start(unit: Unit) -> None:
+    writer, rules = StatementWriter(unit), unit.rules
+    for part in rules.outline.variables:
+        if part.low:
+            writer.line(
+                f"for (int at = 0; at < {part.length}; at++) {unit.element(part, 'at')} = {part.low};"
+            )
+    for block in (rules.initial, *(player.start for player in rules.players)):
+        writer.block(block)
+    writer.define(f"void set_up({CHANGES})", "COLD")
+    writer = StatementWriter(unit)
+    for index in range(len(rules.outline.refusals)):
+        holds = algebra.any_of([player.refusals[index] for player in rules.players])
+        writer.line(f"if ({writer.value(holds)}) return {index + 1};")
+    writer.line("return 0;")
+    writer.define(f"int refusal({READS})", "COLD")
+
+
+def write_endings(unit: Unit) -> None:
+    """Rules from the first that asks `stuck` are apart, for callers that have listed the moves."""
+    rules = unit.rules
+    by_rule = list(zip(*(player.endings for player in rules.players), strict=True))
+    asks_stuck = (
+        n for n, holds in enumerate(by_rule) if any(p.op == "stuck" for p in walk(*holds))
+    )
+    split = next(asks_stuck, len(by_rule))
+    writer = StatementWriter(unit)
+    _apply(writer, dict(enumerate(by_rule)))
+    writer.define(f"int ends_anyhow({CHANGES})", "COLD")
+    for seat, player in enumerate(rules.players):
+        effects, to_move = effects_before_turn(rules, seat), {field(MOVER): const(seat)}
+        possible = [
+            tuple(replace(c, to_move) if can_come_true(c, effects) else FALSE for c in holds)
+            for holds in by_rule
+        ]
+        writer = StatementWriter(unit, remembers_floods=True)
+        _apply(writer, dict(enumerate(possible[:split])))
+        writer.define(f"int ends_early_{seat}({CHANGES})")
+        writer = StatementWriter(
+            unit, stuck=f"(stuck < 0 ? is_stuck_{seat}(c, s) : stuck)", remembers_floods=True
+        )
+        _apply(writer, dict(enumerate(possible[split:], split)))
+        writer.define(f"int ends_late_{seat}({CHANGES}, int stuck)")
+        writer = StatementWriter(unit)
+        writer.block(player.settle)
+        writer.define(f"void settle_{seat}({CHANGES})")
+
+
+def _apply(writer: StatementWriter, by_rule: dict[int, tuple[Expr, ...]]) -> None:
+    for index, holds in by_rule.items():
+        holders = [f"{writer.value(c)} << {seat}" for seat, c in enumerate(holds) if c is not FALSE]
+        if holders:
+            name = writer.temporary("int", " | ".join(holders))
+            writer.line(f"if ({name}) return end_game(s, {index + 1}, {name});")
+    writer.line("return 0;")
+
+
+def write_scores(unit: Unit) -> None:
+    rules, dispatch = unit.rules, StatementWriter(unit)
+    for seat, player in enumerate(rules.players):
+        writer = StatementWriter(unit)
+        writer.line(f"return {writer.value(player.payoff)};")
+        writer.define(f"double payoff_{seat}({READS})")
+    for which, evaluation in enumerate(rules.outline.evaluations):
+        with dispatch.braces(f"if (which == {which})"):
+            for seat, player in enumerate(rules.players):
+                if player.evaluations:
+                    writer = StatementWriter(unit)
+                    for at, part in enumerate(player.evaluations[which]):
+                        writer.line(f"out[{at}] = {writer.value(part)};")
+                    writer.define(f"void evaluate_{seat}_{which}({READS}, double *out)", "static")
+                    dispatch.line(f"if (seat == {seat}) return evaluate_{seat}_{which}(c, s, out);")
+            dispatch.line(f"evaluate_0_{which}(c, s, out);")
+            if evaluation.kind != "outcome":
+                dispatch.line(
+                    f"for (int at = 0; at < {evaluation.width}; at++) out[at] = 0 - out[at];"
+                )
+    dispatch.define(f"void score({READS}, Int which, int seat, double *out)")
