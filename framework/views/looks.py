@@ -49,6 +49,11 @@ class VariableLook:
     style: str
     label: str
 
+    @property
+    def is_board(self) -> bool:
+        """It stands for a board, in a game that declares none."""
+        return self.style in ("pits", "track")
+
 
 @attrs.frozen
 class Looks:

@@ -35,6 +35,10 @@ def terminal(state: State) -> RenderableType:
     return _Position(state)
 
 
+def has_colour(console: Console) -> bool:
+    return console.color_system is not None and not console.no_color
+
+
 def as_plain(lines: Iterable[Line]) -> str:
     return "\n".join(printable("".join(text for text, _ in line)).rstrip() for line in lines)
 
@@ -51,7 +55,7 @@ class _Position:
     state: State
 
     def __rich_console__(self, console: Console, _options: ConsoleOptions) -> RenderResult:
-        if console.color_system is None or console.no_color:
+        if not has_colour(console):
             yield as_rich([(line, "")] for line in plain_text(self.state).split("\n"))
         else:
             yield as_rich(_lines(self.state, coloured=True))

@@ -1,0 +1,189 @@
+"""A folded search as SVG."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from plyforge.views.colours import FAINT, INK, PAPER
+from plyforge.views.markup import (
+    Figure,
+    Markup,
+    Point,
+    beside,
+    box,
+    caption,
+    flowed,
+    label,
+    stacked,
+    strokes,
+    tag,
+    text_width,
+)
+from plyforge.views.search import symbols
+from plyforge.views.search.folding import Constraint, Drawn
+from plyforge.views.search.layout import Span, levels, spread
+
+_LABEL_SIZE, _LABEL_ROOM, _FADED = 14, 20, 0.45
+_SHORTEST_DROP, _LONGEST_DROP = 58, 170
+# How far along its branch a short label stands.
+_LABEL_SHARE = 0.7
+
+
+def draw_search(root: Drawn, headings: Sequence[str]) -> Figure:
+    tree = draw_tree(root)
+    title = [
+        caption(headings[0], 19, font_weight="bold"),
+        *(caption(h, 14, FAINT) for h in headings[1:]),
+    ]
+    key = flowed(list(_legend(root)), max(tree.width, 520), 22)
+    return stacked([stacked(title, 2), tree, key], 22)
+
+
+def draw_tree(root: Drawn) -> Figure:
+    assert root.state is not None
+    pieces = {node: _Piece.of(node) for node in root.walk()}
+    painter = _Painter(root, pieces, root.state.game.properties.is_tree)
+    across, width = spread(root, painter.span)
+    y, at = 0.0, {}
+    for level in levels(root):
+        y += max(pieces[node].rise for node in level)
+        tallest = max(pieces[node].beside for node in level)
+        for node in level:
+            own = pieces[node].beside
+            at[node] = (across[node], y + ((tallest - own) / 2 if own else 0))
+        y = max(at[node][1] + pieces[node].depth for node in level)
+        reach = [abs(across[child] - across[node]) for node in level for child in node.children]
+        if reach:
+            y += min(max(max(reach) / 5, _SHORTEST_DROP), _LONGEST_DROP)
+            y += 0 if painter.is_tree else _LABEL_ROOM
+    return Figure.of(width, y, *painter.branches(at), *painter.nodes(at))
+
+
+@attrs.frozen
+class _Piece:
+    body: Figure
+    beside: float
+    """The height of the circle, square or diamond."""
+    notes: Figure
+
+    @classmethod
+    def of(cls, node: Drawn) -> _Piece:
+        body, height = symbols.body(node)
+        return cls(body, height, symbols.notes(node, height))
+
+    @property
+    def rise(self) -> float:
+        """How far the notes stand above the node."""
+        return max(0, (self.notes.height - self.beside) / 2)
+
+    @property
+    def depth(self) -> float:
+        return max(self.body.height, self.beside + self.rise)
+
+
+@attrs.frozen
+class _Painter:
+    root: Drawn
+    pieces: dict[Drawn, _Piece]
+    is_tree: bool
+
+    def _label(self, node: Drawn) -> str:
+        if self.is_tree:
+            return node.chance or (node.move if node in self.root.children else "")
+        return f"{node.move} ({node.chance})" if node.chance else node.move
+
+    def span(self, node: Drawn) -> Span:
+        piece, room = self.pieces[node], text_width(self._label(node), _LABEL_SIZE)
+        half = max(piece.body.width, room / _LABEL_SHARE if self.is_tree else room) / 2
+        return -half, max(half, piece.beside / 2 + 8 + piece.notes.width)
+
+    def branches(self, at: dict[Drawn, Point]) -> Iterator[Markup]:
+        lines, marks = [], []
+        for parent in self.root.walk():
+            start = (at[parent][0], at[parent][1] + self.pieces[parent].beside)
+            for node in parent.children:
+                (x, y), text = at[node], self._label(node)
+                end = (x, y - (_LABEL_ROOM if text and not self.is_tree else 0))
+                dashes = "4 5" if node.fate in ("not needed", "not reached") else None
+                faded = None if node.fate == "searched" else _FADED
+                lines.append(
+                    strokes([[start, end]], INK, 1.5, stroke_dasharray=dashes, opacity=faded)
+                )
+                if node.is_best:
+                    lines.append(strokes([[start, end]], symbols.BEST, 4, data_at="Infinity"))
+                if node.fate == "cut":
+                    share = 0.4 if text and self.is_tree else 0.6
+                    marks.append(symbols.hash_marks(start, end, share, node.time))
+                if text:
+                    marks.append(self._written_on(node, text, start, at[node]))
+        yield from (*lines, *marks)
+
+    def _written_on(self, node: Drawn, text: str, start: Point, end: Point) -> Markup:
+        ink = INK if node.fate == "searched" else FAINT
+        if not self.is_tree:
+            return label(text, (end[0], end[1] - _LABEL_ROOM / 2), _LABEL_SIZE, ink)
+        x, y = (a + (b - a) * _LABEL_SHARE for a, b in zip(start, end, strict=True))
+        backing = box((x, y), text_width(text, _LABEL_SIZE) + 6, 18, PAPER, rx=6)
+        return tag("g", backing, label(text, (x, y), _LABEL_SIZE, ink))
+
+    def nodes(self, at: dict[Drawn, Point]) -> Iterator[Markup]:
+        for number, node in enumerate(self.root.walk()):
+            piece, (x, y) = self.pieces[node], at[node]
+            faded = None if node.fate == "searched" else _FADED
+            yield tag(
+                "g",
+                piece.body.at(x - piece.body.width / 2, y),
+                opacity=faded,
+                data_node=number,
+                data_kind=node.kind,
+                data_fate=node.fate,
+                data_reached=node.time,
+            )
+            if piece.notes.width:
+                yield piece.notes.at(
+                    x + piece.beside / 2 + 8, y + (piece.beside - piece.notes.height) / 2
+                )
+
+
+def _legend(root: Drawn) -> Iterator[Figure]:
+    """Only the signs that this picture uses."""
+    assert root.state is not None
+    nodes, players = list(root.walk()), root.state.game.players
+    kinds, fates = {node.kind for node in nodes}, {node.fate for node in nodes}
+    ends = ((0.0, 10.0), (34.0, 10.0))
+
+    def entry(sign: Figure, meaning: str) -> Figure:
+        # The key is not part of the search, so it does not wait for a step.
+        return beside(
+            [
+                Figure(sign.width, sign.height, tag("g", sign.body, data_key="")),
+                caption(meaning, 13, FAINT),
+            ],
+            7,
+        )
+
+    names = {
+        "first": players[0],
+        "second": players[1] if len(players) == 2 else "the others",
+        "chance": "chance",
+    }
+    for kind, name in names.items():
+        if kind in kinds:
+            sign = symbols.shape(kind, 20, 20)
+            yield entry(sign.scaled(19 / sign.width), name[:30])
+    if any(node.is_ringed for node in nodes):
+        yield entry(symbols.leaf_value("v", 0).scaled(0.6), "consulted")
+    if "cut" in fates:
+        yield entry(
+            Figure.of(34, 20, strokes([ends], FAINT, 1.5), symbols.hash_marks(*ends, 0.5)), "cut"
+        )
+    for fate in sorted(fates & {"not needed", "not reached"}):
+        yield entry(Figure.of(34, 20, strokes([ends], FAINT, 1.5, stroke_dasharray="4 5")), fate)
+    if any(learnt.outdated is not None for node in nodes for learnt in node.constraints):
+        yield entry(symbols.constraint(Constraint("≤ v", 0, 0), 14), "outdated")
+    if any(child.is_best for child in root.children):
+        yield entry(Figure.of(34, 20, strokes([ends], symbols.BEST, 4)), "best line")
+    if any(node.folded for node in nodes):
+        yield entry(symbols.pile_of_nodes("…").scaled(0.6), "folded")
