@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -29,6 +30,8 @@ _MODULES = {
     "harness": ("match", "tournament", "compare", "analyze"),
     "playing": ("play", "serve"),
 }
+# Word processors turn the hyphens of a flag into a dash.
+_PASTED_FLAG = re.compile(r"-?[–—−]+[a-z]")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -60,6 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    for argument in filter(_PASTED_FLAG.match, arguments):
+        raise PlyforgeError(f"'{argument[:60]}' has a typographic dash; a flag takes plain hyphens")
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback()(_plyforge)
     for name, function in _commands(arguments[0] if arguments else "").items():

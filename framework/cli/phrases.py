@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 
-from plyforge.state import State
+from plyforge.game import Game
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -19,16 +20,6 @@ def score_text(score: object) -> str:
     return f"{float(score):.6g}" if isinstance(score, float | Fraction) else str(score)
 
 
-def outcome(state: State) -> str:
-    """How a finished game ended, such as "x wins"."""
-    assert state.payoffs is not None
-    payoffs = dict(zip(state.game.players, state.payoffs, strict=True))
-    if len(payoffs) == 1 or state.game.properties.is_tree:
-        return f"the game is over, and pays {score_text(state.payoffs[0])}"
-    winners = [player for player, paid in payoffs.items() if paid == max(state.payoffs)]
-    verdict = f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'win'}"
-    if len(winners) == len(payoffs):
-        verdict = "a draw"
-    if set(state.payoffs) <= {-1, 0, 1}:
-        return verdict
-    return f"{verdict} ({', '.join(f'{who} {score_text(paid)}' for who, paid in payoffs.items())})"
+def payoffs_text(game: Game, payoffs: Sequence[float]) -> str:
+    pairs = zip(game.players, payoffs, strict=False)
+    return ", ".join(f"{player} {score_text(paid)}" for player, paid in pairs)

@@ -114,7 +114,7 @@ def serve(
     """Play and analyse in the browser, on this machine only."""
     for module in ("starlette", "uvicorn"):
         require_extra(module, "studio")
-    from plyforge.studio.server import listen, run
+    from plyforge.studio.server import Server, listen
     from plyforge.studio.shelf import Shelf
 
     shelf = Shelf.of(files or (), backend)
@@ -123,7 +123,7 @@ def serve(
         say(f"The studio is at http://{host}:{port}/ (Ctrl-C stops it)")
         if browser:
             typer.launch(f"http://{host}:{port}/")
-        run(shelf, listener)
+        Server(shelf).run([listener])
 
 
 COMMANDS: dict[str, Callable[..., None]] = {"play": play, "serve": serve}

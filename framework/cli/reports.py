@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich.text import Text
 
 from plyforge.algorithm import Result
 from plyforge.cli.options import say
-from plyforge.cli.phrases import counted, outcome, score_text
+from plyforge.cli.phrases import counted, payoffs_text, score_text
 from plyforge.counting import Playouts
 from plyforge.game import Game
 from plyforge.state import State
@@ -17,6 +17,7 @@ from plyforge.views import terminal
 _MOVES_SHOWN = 200
 _LINE_SHOWN = 10
 _DETAIL_WIDTH = 70
+_ROWS_SHOWN = 10
 
 
 def print_facts(facts: Mapping[str, str | Text | None]) -> None:
@@ -52,8 +53,7 @@ def print_position(state: State) -> None:
     print_facts(
         {
             "position": state.position,
-            "player": state.player,
-            "result": outcome(state) if state.over else None,
+            "payoffs": payoffs_text(state.game, state.payoffs or ()),
             "moves": moves_text(state),
             "evals": ", ".join(evaluations),
         }
@@ -61,12 +61,11 @@ def print_position(state: State) -> None:
 
 
 def print_playouts(game: Game, played: Playouts) -> None:
-    means = zip(game.players, played.payoffs, strict=True)
     print_facts(
         {
             "games": f"{played.games:,} {speed(played.games, played.seconds)}",
             "moves": f"{played.moves:,}, or {played.moves / played.games:.1f} a game",
-            "payoffs": ", ".join(f"{player} {mean:.4g}" for player, mean in means),
+            "payoffs": payoffs_text(game, played.payoffs),
         }
     )
     if played.unfinished:
@@ -112,7 +111,22 @@ def print_result(result: Result, game: Game) -> None:
             **{key: text for key, text in details.items() if len(text) <= _DETAIL_WIDTH},
         }
     )
+    for rows in result.details.values():
+        if rows and isinstance(rows, list) and all(isinstance(row, Mapping) for row in rows):
+            _print_rows(rows)
     for note in result.notes:
         say(note, style="yellow")
     if result.interrupted:
         say("Interrupted: this is the best that was found so far.", style="yellow")
+
+
+def _print_rows(rows: Sequence[Mapping[str, object]]) -> None:
+    """A detail such as the visits and the mean of each move."""
+    from rich.table import Table
+
+    table = Table(*rows[0], box=None, header_style="dim", pad_edge=False)
+    for row in rows[:_ROWS_SHOWN]:
+        table.add_row(*("" if row.get(key) is None else score_text(row[key]) for key in rows[0]))
+    say("", table)
+    if len(rows) > _ROWS_SHOWN:
+        say(f"and {len(rows) - _ROWS_SHOWN:,} more, which --json lists", style="dim")

@@ -14,7 +14,7 @@ from plyforge.agents import Agent
 from plyforge.algorithm import Result
 from plyforge.cli import reports
 from plyforge.cli.options import printable, progress, say
-from plyforge.cli.phrases import counted, outcome
+from plyforge.cli.phrases import counted
 from plyforge.cli.saved_games import SavedGame, read_saved_game, write_saved_game
 from plyforge.dsl.errors import PlyforgeError
 from plyforge.dsl.limits import GAME_LENGTH
@@ -129,12 +129,10 @@ class Sitting:
     def _show(self, state: State) -> None:
         say()
         reports.print_board(state)
-        if state.over:
-            say(f"Result: {outcome(state)}.", style="bold")
-        elif self._stopped():
-            say(f"Stopped at the limit of {GAME_LENGTH:,} moves in a game.", style="yellow")
-        else:
+        if not self._stopped():
             say(f"moves: {reports.listed(state.moves, _MOVES_OFFERED)}", style="dim")
+        elif not state.over:
+            say(f"Stopped at the limit of {GAME_LENGTH:,} moves in a game.", style="yellow")
 
     def _read(self) -> str | None:
         try:
@@ -202,5 +200,7 @@ class Sitting:
 
     def _save(self, path: Path) -> None:
         game, first = self.state.game, self.states[0].position
-        write_saved_game(path, SavedGame(game.name, dict(game.recipe.parameters), first, self.moves))
+        write_saved_game(
+            path, SavedGame(game.name, dict(game.recipe.parameters), first, self.moves)
+        )
         say(f"Saved to {path}.")

@@ -24,6 +24,7 @@ from markdown_it import MarkdownIt
 from support.cli import plyforge
 
 from plyforge import load
+from plyforge.authoring import run_tests
 from plyforge.registry import registry
 
 
@@ -70,9 +71,9 @@ def _run_fence(token, page, namespace):
 def _save(path, text, fails, place):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
-    if path.suffix == ".ply" and not fails and load(path).outline.tests:
-        ran = plyforge("test", path)
-        assert ran.status == 0, f"{place}: the tests of {path} fail\n{ran.out}{ran.err}"
+    if path.suffix == ".ply" and not fails:
+        failures = [str(verdict.failure) for verdict in run_tests(load(path)) if not verdict.passed]
+        assert not failures, f"{place}: the tests of {path} fail"
 
 
 def _run_doctest(text, page, line, namespace):

@@ -1,0 +1,82 @@
+"""Which places on the drawing to click, and in what order, to take each step.
+
+A place is `cell:NAME` or `var:NAME:SEAT:INDEX`, after the drawing's `data-` attributes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+
+from plyforge.dsl.outline import Field
+from plyforge.positions import PositionFormat
+from plyforge.state import State, Step
+
+# Past this many steps, trying each one out would delay the page; they are listed instead.
+_STEPS_TRIED = 2000
+
+
+@attrs.frozen
+class Clicks:
+    code: int
+    text: str
+    places: list[str]
+    label: str
+    """For a button, where the places leave more than one step open, or there are none."""
+
+
+def clicks_of(state: State) -> list[Clicks]:
+    steps = () if state.is_chance else state.steps
+    variable = PositionFormat(state.game.outline).board_variable()
+    found = []
+    for step in steps:
+        places = [f"cell:{cell}" for cell in step.cells]
+        rest = {name: value for name, value in step.choices.items() if value not in step.cells}
+        if variable and not places and rest and len(steps) <= _STEPS_TRIED:
+            places, rest = _on_variable(state, step, variable)
+        others = (v if isinstance(v, str) else f"{name} {v}" for name, v in rest.items())
+        text = step.text.rstrip(",") or step.move
+        found.append(Clicks(step.code, text, places, (places and ", ".join(others)) or text))
+    return found
+
+
+def _on_variable(
+    state: State, step: Step, variable: Field
+) -> tuple[list[str], dict[str, str | int]]:
+    """With pits, points or piles: a choice is a place if the step changes what it indexes.
+
+    If other choices remain, such as a die, and one element gains, that is the second click.
+    """
+    *outer, inner = variable.dimensions
+    if inner.over != "number" or [dimension.over for dimension in outer] not in ([], ["player"]):
+        return [], dict(step.choices)
+    start = state.mover * inner.length if outer else 0
+    before, after = state.fields[variable], state.take(step).fields[variable]
+    change = {at: after[at] - before[at] for at in range(start, start + inner.length)}
+    indexed = {
+        name: at
+        for name, value in step.choices.items()
+        if isinstance(value, int) and change.get(at := start + value - inner.first)
+    }
+    if not indexed:
+        return [], dict(step.choices)
+    source = min(indexed, key=lambda name: change[indexed[name]])
+    rest = {name: value for name, value in step.choices.items() if name != source}
+    gains = [at for at, by in change.items() if by > 0 and at != indexed[source]]
+    places = [indexed[source], *(gains if rest and len(gains) == 1 else ())]
+    name = f"var:{variable.name}:{state.mover if outer else ''}"
+    return [f"{name}:{at - start + inner.first}" for at in places], rest
+
+
+def aliases_of(state: State, clicks: Sequence[Clicks]) -> dict[str, str]:
+    """Where moves are written as a file's number, any cell of that file stands for its move."""
+    board, found = state.game.outline.board, {}
+    if board is None:
+        return {}
+    files = {f"cell:{name}": str(board.file(cell)) for name, cell in board.numbers.items()}
+    for step in (step for step in clicks if step.places):
+        if len(step.places) > 1 or files.get(step.places[0]) != step.text or step.text in found:
+            return {}
+        found[step.text] = step.places[0]
+    return {place: found[file] for place, file in files.items() if file in found}

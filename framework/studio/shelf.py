@@ -1,0 +1,61 @@
+"""The games that the studio may open, and noticing when their files are saved."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from plyforge.dsl.errors import PlyforgeError
+from plyforge.dsl.sources import Finder, read_source
+from plyforge.game import Game
+from plyforge.native.build import Backend
+from plyforge.registry import registry
+
+_GAMES_KEPT = 32
+
+
+class Shelf:
+    """A request names a game by its key here, and never by a path."""
+
+    def __init__(self, paths: Mapping[str, Path], backend: Backend) -> None:
+        self.paths, self._backend = paths, backend
+        self._watched = {name: {path} for name, path in paths.items()}
+        self._loaded = lru_cache(_GAMES_KEPT)(self._load)
+        self._compiling = threading.Lock()
+
+    @classmethod
+    def of(cls, given: Iterable[str], backend: Backend = "native") -> Shelf:
+        """The given files, or installed games, come first."""
+        installed, paths = registry().games, {}
+        for name in map(str.strip, given):
+            paths[name] = installed.get(name, Path(name))
+            read_source(paths[name])
+        return cls(paths | dict(sorted(installed.items())), backend)
+
+    def stamp(self, name: str) -> str:
+        """Changes when the game's file, or one that it uses, is saved."""
+        if name not in self.paths:
+            raise PlyforgeError(f"the studio was not given a game called '{name[:60]}'")
+        return " ".join(sorted(map(_stamp_of, self._watched[name])))
+
+    def game(self, name: str, parameters: Mapping[str, str]) -> Game:
+        return self._loaded(name, tuple(sorted(parameters.items())), self.stamp(name))
+
+    def _load(self, name: str, parameters: tuple[tuple[str, str], ...], _stamp: str) -> Game:
+        path, finder = self.paths[name], Finder(registry().games)
+        try:
+            with self._compiling:
+                return Game(path.stem, read_source(path), dict(parameters), finder, self._backend)
+        finally:
+            used = {Path(source.name) for _, _, source in finder.asked}
+            self._watched[name] = self._watched[name] | used
+
+
+def _stamp_of(path: Path) -> str:
+    try:
+        status = path.stat()
+    except OSError:
+        return "missing"
+    return f"{status.st_mtime_ns}:{status.st_size}"
