@@ -33,7 +33,7 @@ _OWN_OPTIONS = {
 
 @attrs.frozen
 class Agent:
-    """With no algorithm, one that fits the game is chosen. With no budget, a move takes a second."""
+    """With no algorithm, one that fits is chosen. With no budget, a move takes a second."""
 
     algorithm: str | Algorithm | None = None
     """An algorithm, or its spec. For a spec that also holds a budget, use `Agent.parse`."""
@@ -49,7 +49,7 @@ class Agent:
 
     @classmethod
     def parse(cls, spec: str | Agent) -> Agent:
-        """From text such as `alphabeta:depth=4,eval=material`. The name `auto` names no algorithm."""
+        """From text such as `alphabeta:depth=4,eval=material`. `auto` names no algorithm."""
         if isinstance(spec, Agent):
             return spec
         name, settings = split_spec(spec)

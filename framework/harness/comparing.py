@@ -1,0 +1,121 @@
+"""One position, searched in several ways."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import attrs
+
+from plyforge.agents import Agent
+from plyforge.algorithm import Budget, Result
+from plyforge.domain import Domain, Json
+from plyforge.dsl.errors import PlyforgeError
+from plyforge.errors import PairingError
+from plyforge.game import EvaluationSpec, Game
+from plyforge.harness import tables
+from plyforge.harness.runs import Progress
+from plyforge.harness.tables import Block, Table
+from plyforge.registry import registry
+from plyforge.searching import Searcher
+from plyforge.state import State
+
+
+@attrs.frozen(kw_only=True)
+class Comparison:
+    state: State
+    results: Mapping[str, Result]
+    """By the agent's spec."""
+    skipped: Mapping[str, str]
+    """Why each of the others could not search this game."""
+    interrupted: bool
+
+    def to_json(self) -> dict[str, Json]:
+        return {
+            "position": self.state.position,
+            "results": [{"agent": name, **r.to_json()} for name, r in self.results.items()],
+            "skipped": [{"agent": name, "reason": why} for name, why in self.skipped.items()],
+            "interrupted": self.interrupted,
+        }
+
+    def _blocks(self) -> list[Block]:
+        rows = [
+            (
+                name.replace("auto", r.algorithm, 1) if name.startswith("auto") else name,
+                r.value_text + " (exact)" * r.exact,
+                r.move or "",
+                *(f"{count:,}" for count in (r.depth, r.nodes, r.leaves)),
+                f"{r.seconds:.3f}",
+            )
+            for name, r in self.results.items()
+        ]
+        header = ("agent", "value", "move", "depth", "nodes", "leaves", "seconds")
+        title = f"{tables.game_label(self.state.game)}: {self.state.position}"
+        skipped = (f"Skipped {name}: {why}" for name, why in self.skipped.items())
+        return [Table(title, header, rows), *skipped]
+
+    def _repr_html_(self) -> str:
+        return tables.blocks_html(self._blocks())
+
+
+def with_defaults(agent: Agent, usual: Agent) -> Agent:
+    """What the agent leaves open comes from the other; a budget comes whole, or not at all."""
+    budget = usual.budget if agent.budget == Budget() else agent.budget
+    return attrs.evolve(
+        agent,
+        **attrs.asdict(budget),
+        threads=usual.threads if agent.threads == 1 else agent.threads,
+        eval=usual.eval if agent.eval is None else agent.eval,
+        domain=usual.domain if agent.domain is None else agent.domain,
+    )
+
+
+def compare(
+    where: Game | State,
+    agents: Iterable[str | Agent] = (),
+    *,
+    domains: Iterable[str | Domain[Any]] = (),
+    eval: EvaluationSpec | None = None,
+    depth: int | None = None,
+    time: float | None = None,
+    nodes: int | None = None,
+    threads: int = 1,
+    solving: bool = False,
+    seed: int = 0,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Comparison:
+    """Each agent in each domain. With neither, every installed algorithm that fits."""
+    state = where.start if isinstance(where, Game) else where
+    named, domains = [Agent.parse(agent) for agent in agents], list(domains)
+    if eval is not None:
+        state.game.evaluator(eval)
+    everything = not named and not domains
+    named = named or [Agent(name) for name in (registry().algorithms if everything else [None])]
+    usual = Agent(depth=depth, time=time, nodes=nodes, threads=threads, eval=eval)
+    ready: dict[str, tuple[Agent, Searcher]] = {}
+    skipped = {}
+    for given in named:
+        for domain in (None,) if given.domain or not domains else domains:
+            shown = attrs.evolve(given, domain=given.domain or domain)
+            name, agent = shown.spec, with_defaults(shown, usual)
+            name += f" #{len(ready) + 1}" * (name in ready)
+            try:
+                ready[name] = agent, agent.searcher(state.game, solving=solving)
+            except PlyforgeError as error:
+                if not (everything or isinstance(error, PairingError)):
+                    raise
+                skipped[name] = str(error)
+    if not ready:
+        raise PairingError("\n".join(dict.fromkeys(skipped.values())))
+    results: dict[str, Result] = {}
+    total, interrupted = len(ready), False
+    while ready and not interrupted:
+        # Each searcher is dropped once used, and its tables with it.
+        agent, searcher = ready.pop(name := next(iter(ready)))
+        if on_progress is not None:
+            on_progress(Progress(len(results), total, name))
+        results[name] = agent.search(state, searcher, seed=seed)
+        interrupted = results[name].interrupted
+    return Comparison(
+        state=state, results=results, skipped={} if everything else skipped, interrupted=interrupted
+    )

@@ -1,0 +1,128 @@
+"""What a match is: all that decides its games, in a form that any machine can use."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections.abc import Mapping
+
+import attrs
+
+from plyforge.agents import Agent
+from plyforge.algorithm import Budget
+from plyforge.counting import playout
+from plyforge.dsl.errors import PlyforgeError
+from plyforge.dsl.limits import GAME_LENGTH
+from plyforge.game import Game, Recipe
+from plyforge.native.build import Backend
+from plyforge.searching import DEFAULT_SECONDS
+from plyforge.state import State, plain_number
+
+MOST_GAMES = 10**9
+GRACE_SECONDS = 2.0
+UNTIMED_SECONDS = 600.0
+_USUAL_OPENING = 4
+
+
+def derived_seed(*parts: object) -> int:
+    """Short enough that JSON readers and spreadsheets keep every digit."""
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=6).digest())
+
+
+def agent_at(seat: int, index: int, agents: int) -> int:
+    """Agents alternate round the table, and change places from one game to the next."""
+    return (seat + index) % agents
+
+
+def check_range(name: str, value: object, low: float, high: float, whole: bool = True) -> None:
+    if isinstance(value, bool) or not isinstance(value, int if whole else int | float):
+        kind = "a whole number" if whole else "a number"
+        raise PlyforgeError(f"{name} must be {kind}, not {value!r:.60}")
+    if not low <= value <= high:
+        raise PlyforgeError(f"{name} must lie between {low:,} and {high:,}, not {value}")
+
+
+@attrs.frozen(kw_only=True)
+class Setup:
+    recipe: Recipe
+    backend: Backend
+    players: int
+    names: tuple[str, ...]
+    agents: tuple[Agent, ...]
+    """Two, or one that takes every seat."""
+    position: str | None
+    moves: tuple[str, ...]
+    opening: int
+    seed: int
+    limit: int
+    timeout: float | None
+    payoff_range: tuple[float, float]
+
+    def seed_of(self, index: int) -> int:
+        """The two games of a pair share a seed, and so their opening and their dice."""
+        return derived_seed(self.seed, index // len(self.agents))
+
+    def allowance(self, agent: Agent) -> float:
+        """The seconds after which a move is forfeited."""
+        if self.timeout is not None:
+            return self.timeout
+        time = DEFAULT_SECONDS if agent.budget == Budget() else agent.time
+        return UNTIMED_SECONDS if time is None else time + GRACE_SECONDS
+
+
+def set_up(
+    where: Game | State,
+    agents: Mapping[str, Agent],
+    *,
+    opening: int | None = None,
+    seed: int = 0,
+    limit: int = GAME_LENGTH,
+    timeout: float | None = None,
+) -> Setup:
+    """Raises `PairingError` if an agent cannot play the game."""
+    state = where.start if isinstance(where, Game) else where
+    game = state.game
+    check_range("seed", seed, -(2**63), 2**63 - 1)
+    check_range("limit", limit, 1, GAME_LENGTH)
+    if timeout is not None:
+        check_range("timeout", timeout, 0.001, 10**9, whole=False)
+    if state.over:
+        raise PlyforgeError(f'the game is already over in "{state.position}"')
+    for agent in agents.values():
+        agent.searcher(game)
+    if opening is None:
+        opening = _usual_opening(state)
+    check_range("opening", opening, 0, GAME_LENGTH)
+    position, moves = _origin(state)
+    low, high = game.properties.payoff_low, game.properties.payoff_high
+    return Setup(
+        recipe=game.recipe,
+        backend=game.backend,
+        players=len(game.players),
+        names=tuple(agents),
+        agents=tuple(agents.values()),
+        position=position,
+        moves=moves,
+        opening=opening,
+        seed=seed,
+        limit=limit,
+        timeout=timeout,
+        payoff_range=(
+            plain_number(low) if math.isfinite(low) else -1,
+            plain_number(high) if math.isfinite(high) else 1,
+        ),
+    )
+
+
+def _usual_opening(state: State) -> int:
+    """Enough random moves to vary the games, but not so many as to decide a short one."""
+    sample = playout(state, 20, limit=8 * _USUAL_OPENING)
+    return max(1, min(_USUAL_OPENING, sample.moves // sample.games // 4))
+
+
+def _origin(state: State) -> tuple[str | None, tuple[str, ...]]:
+    """A position and the moves from it, since a position's text alone has no history."""
+    _, (game, position, picks) = state.__reduce__()
+    if not all(isinstance(pick, str) for pick in picks):
+        return state.position, ()
+    return None if position == game.start.position else position, tuple(picks)
