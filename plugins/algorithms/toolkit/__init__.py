@@ -1,0 +1,152 @@
+"""What the algorithms that store their search share: a memory cap, and scores as floats."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import attrs
+
+from plyforge import Evaluator, NumericDomain, Result, State, Task, option
+
+_MEGABYTE = 2**20
+_MOST_MEGABYTES = 2**24
+_MOST_LISTED_SCORES = 1000
+
+
+def memory_option() -> int:
+    limits = [attrs.validators.ge(1), attrs.validators.le(_MOST_MEGABYTES)]
+    return option(1024, "the most memory to use, in megabytes", validator=limits)
+
+
+def in_bytes(megabytes: int) -> int:
+    return megabytes * _MEGABYTE
+
+
+def memory_note(megabytes: int) -> str:
+    return f"The memory cap of {megabytes:,} MB was reached; the option memory raises it."
+
+
+def node_limit(task: Task) -> int:
+    return 2**62 if task.budget.nodes is None else task.budget.nodes
+
+
+def is_duel(task: Task) -> bool:
+    """Two players, and what one gains the other loses."""
+    known = task.game.properties
+    return known.is_tree or (known.players == 2 and known.zero_sum)
+
+
+def domain_objection(task: Task) -> str | None:
+    """These searches work on floats, so a domain must be numeric or only relabel the payoffs."""
+    domain = task.domain
+    if isinstance(domain, NumericDomain):
+        return None
+    if not domain.reads and not task.game.properties.chance:
+        known = task.evaluator.evaluation
+        samples = [domain.lift(score) for score in _whole_scores(task.evaluator) or (-1, 0, 1)]
+        if known.kind == "number" and all(domain.leq(a, b) for a, b in pairwise(samples)):
+            return None
+    return f"it works on numbers, which the values of the domain {domain.name} are not"
+
+
+def history_objection(task: Task) -> str | None:
+    if task.game.properties.uses_history:
+        return "it keeps a table of positions, and these rules also depend on earlier ones"
+    return None
+
+
+def payoffs_of(task: Task) -> Evaluator:
+    """What scores the end of a game: the payoffs, unless it ends in outcomes or is a tree."""
+    if task.game.properties.is_tree or task.evaluator.evaluation.kind == "outcome":
+        return task.evaluator
+    return task.game.evaluator("payoffs")
+
+
+def _whole_scores(evaluator: Evaluator) -> range | None:
+    known = evaluator.evaluation
+    if known.kind == "outcome":
+        return range(len(evaluator.game.outline.outcomes))
+    if known.denominator == 1 and known.high - known.low < _MOST_LISTED_SCORES:
+        return range(math.floor(known.low), math.ceil(known.high) + 1)
+    return None
+
+
+@attrs.frozen
+class Scoring:
+    """How a native loop turns a position into floats, and how those become the domain's value."""
+
+    task: Task
+    evaluator: Evaluator
+
+    @property
+    def width(self) -> int:
+        """The floats in a value. In a duel, the first player's says it all."""
+        return 1 if is_duel(self.task) else len(self.task.game.players)
+
+    @property
+    def lift(self) -> Callable[[float, bool], float] | None:
+        """From a score, and whether the game is over; None if scores stay as they are."""
+        domain, kind = self.task.domain, type(self.task.domain)
+        if not isinstance(domain, NumericDomain) or (
+            kind.lift is NumericDomain.lift and kind.estimate is NumericDomain.estimate
+        ):
+            return None
+        return lambda score, over: (domain.lift if over else domain.estimate)(
+            self.evaluator.score([score])
+        )
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """No finished game is worth less, or more."""
+        lift, scores = self.lift, _whole_scores(self.evaluator)
+        known = self.task.game.properties
+        if lift is None and known.is_tree:
+            return known.payoff_low, known.payoff_high
+        if lift is None:
+            return self.evaluator.evaluation.low, self.evaluator.evaluation.high
+        if scores is None:
+            return -math.inf, math.inf
+        lifted = [lift(score, True) for score in scores]
+        return min(lifted), max(lifted)
+
+    def value(self, number: float, exact: bool) -> Any:
+        domain = self.task.domain
+        if isinstance(domain, NumericDomain):
+            return number + 0.0
+        return (domain.lift if exact else domain.estimate)(self.evaluator.score([number]))
+
+    def of(self, state: State) -> float:
+        """What a native loop would score this position as, for the first player."""
+        score, lift = self.evaluator(state), self.lift
+        number = state.game.outline.outcomes.index(score) if isinstance(score, str) else score
+        assert isinstance(number, int | float)
+        return lift(number, state.over) if lift else number
+
+    def result(self, number: float, exact: bool, line: Sequence[int], **rest: Any) -> Result:
+        """With a legal move, even if the search got nowhere and the line of codes is empty."""
+        state = self.task.state
+        pv = state.line(line)
+        return Result(
+            value=self.value(number, exact),
+            exact=exact,
+            move=None if state.seat is None else (pv or state.line(state.codes[:1]))[0],
+            pv=pv,
+            evaluation=self.evaluator.evaluation.name,
+            **rest,
+        )
+
+    def finished(self) -> Result:
+        """The answer for a game that is already over."""
+        task = self.task
+        return self.result(
+            self.of(task.state),
+            True,
+            (),
+            nodes=1,
+            leaves=1,
+            best_moves=() if task.all_best else None,
+            plies=0 if task.distance else None,
+        )

@@ -1,0 +1,170 @@
+# The base of every search here: a cursor, working space, and the scoring of positions.
+
+from libc.math cimport INFINITY, NAN
+from libc.stdlib cimport calloc, free, qsort
+from libc.string cimport memcmp, memcpy, memset
+from plyforge_native cimport (
+    PLY_CHANCE,
+    PLY_MAX_PLAYERS,
+    PLY_MAX_WIDTH,
+    PLY_OVER,
+    PlyContext,
+    PlyEvaluator,
+    PlyHint,
+    PlyMove,
+    PlyRoot,
+    PlyRules,
+    PlyState,
+    PlyWord,
+    ply_below,
+    ply_halted,
+    ply_mix,
+    ply_random,
+)
+
+cdef enum:
+    LIFT_SLOTS = 1024
+
+cdef struct Lifted:
+    double score
+    double value
+
+
+cdef void *zeroed(size_t count, size_t size) except NULL:
+    cdef void *data = calloc(count + 1, size)
+    if data == NULL:
+        raise MemoryError()
+    return data
+
+
+cdef int compare_moves(const void *a, const void *b) noexcept nogil:
+    return ((<PlyMove *>a)[0] > (<PlyMove *>b)[0]) - ((<PlyMove *>a)[0] < (<PlyMove *>b)[0])
+
+
+cdef inline void sort_moves(PlyMove *moves, int count) noexcept nogil:
+    """Into the file's order, so that a search does the same on every backend."""
+    cdef int at, to
+    cdef PlyMove move
+    if count > 48:
+        qsort(moves, count, sizeof(PlyMove), compare_moves)
+        return
+    for at in range(1, count):
+        move, to = moves[at], at
+        while to and moves[to - 1] > move:
+            moves[to] = moves[to - 1]
+            to -= 1
+        moves[to] = move
+
+
+cdef class Walker:
+    cdef object cursor, lift
+    cdef const PlyRules *rules
+    cdef PlyContext *context
+    cdef const PlyState *start
+    cdef const PlyEvaluator *evaluator
+    cdef object evaluator_owner
+    cdef int width
+    cdef bint lifts
+    cdef long long allowance
+    cdef PlyMove *moves
+    cdef double *weights
+    cdef PlyHint *hints
+    cdef PlyState *here
+    cdef PlyState *there
+    cdef PlyWord *key
+    cdef Lifted lifted[2][LIFT_SLOTS]
+
+    def __init__(self, cursor, scoring, long long memory):
+        cdef int slot
+        self.attach(cursor)
+        self.evaluator_owner, self.lift, self.width = scoring.evaluator, scoring.lift, scoring.width
+        self.evaluator = <const PlyEvaluator *><size_t>self.evaluator_owner.address
+        self.lifts, self.allowance = self.lift is not None, memory
+        for slot in range(LIFT_SLOTS):
+            self.lifted[0][slot].score = self.lifted[1][slot].score = NAN
+        self.moves = <PlyMove *>zeroed(self.rules.max_moves, sizeof(PlyMove))
+        self.weights = <double *>zeroed(self.rules.max_moves, sizeof(double))
+        self.hints = <PlyHint *>zeroed(self.rules.max_moves, sizeof(PlyHint))
+        self.here = <PlyState *>zeroed(1, self.rules.state_size)
+        self.there = <PlyState *>zeroed(1, self.rules.state_size)
+        self.key = <PlyWord *>zeroed(self.rules.key_words + 2, sizeof(PlyWord))
+
+    def __dealloc__(self):
+        free(self.moves)
+        free(self.weights)
+        free(self.hints)
+        free(self.here)
+        free(self.there)
+        free(self.key)
+
+    cdef int attach(self, cursor) except -1:
+        cdef const PlyRoot *root = <const PlyRoot *><size_t>cursor.address
+        self.cursor = cursor
+        self.rules, self.context, self.start = root.rules, root.context, root.state
+        return 0
+
+    cdef int check_at(self, const PlyState *state) except -1:
+        """Raises any fault. A search that jumps about left no trail, so it is met again here."""
+        if self.context.fault > 0:
+            position = self.cursor.state_at(<size_t>state)
+            for move in position.moves:
+                self.evaluator_owner(position.play(move))
+        self.cursor.check()
+        return 0
+
+
+cdef inline void advance(Walker walker, PlyMove move) noexcept nogil:
+    walker.rules.play(walker.context, walker.here, move, walker.there)
+    walker.here, walker.there = walker.there, walker.here
+
+
+cdef inline int list_moves(Walker walker, const PlyState *state) noexcept nogil:
+    """Fills `moves` in order and, at a chance node, `weights` with their probabilities."""
+    cdef int at, count = walker.rules.moves(walker.context, state, walker.moves)
+    cdef double total = 0
+    if walker.context.fault:
+        return 0
+    sort_moves(walker.moves, count)
+    if state.player == PLY_CHANCE:
+        walker.rules.weights(walker.context, state, walker.moves, count, walker.weights)
+        for at in range(count):
+            total += walker.weights[at]
+        for at in range(count):
+            walker.weights[at] /= total
+    return count
+
+
+cdef inline void full_key(Walker walker, const PlyState *state, PlyWord *out) noexcept nogil:
+    """The key, and then one word for the history."""
+    cdef const PlyRules *rules = walker.rules
+    rules.key(walker.context, state, out)
+    out[rules.key_words] = rules.digest(walker.context, state) if rules.marks else 0
+
+
+cdef double lifted_score(Walker walker, double score, bint over) noexcept nogil:
+    cdef PlyWord bits
+    memcpy(&bits, &score, sizeof(bits))
+    cdef Lifted *slot = &walker.lifted[over][ply_mix(bits) % LIFT_SLOTS]
+    if slot.score != score and not walker.context.fault:
+        with gil:
+            try:
+                slot.value = walker.lift(score, over)
+                slot.score = score
+            except BaseException as error:
+                walker.cursor.fail(error)
+    return slot.value
+
+
+cdef inline void score(Walker walker, const PlyState *state, double *out) noexcept nogil:
+    """Writes `width` floats, one for each seat from the first."""
+    cdef int seat
+    for seat in range(walker.width):
+        walker.evaluator.score(walker.context, state, walker.evaluator.which, seat, out + seat)
+        if walker.lifts:
+            out[seat] = lifted_score(walker, out[seat], state.player == PLY_OVER)
+
+
+cdef inline double for_seat(Walker walker, const double *values, int seat) noexcept nogil:
+    if walker.width > 1:
+        return values[seat]
+    return -values[0] if seat else values[0]
