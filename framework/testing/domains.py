@@ -1,0 +1,220 @@
+"""The conformance kit for value domains. The simplest cases come first, so failures are small."""
+
+from __future__ import annotations
+
+import json
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+from itertools import product
+from typing import Any, TypeAlias
+
+import attrs
+
+from plyforge.domain import Domain, Scale
+from plyforge.dsl.outline import Score
+from plyforge.game import loads
+from plyforge.registry import registry
+from plyforge.searching import search
+from plyforge.specs import create, split_spec
+
+_SAMPLES: dict[str, tuple[Score, ...]] = {
+    "number": (1, 0, -1, 2, 3),
+    "vector": ((0, 1), (1, 0), (1, 1), (2, 0), (0, 0), (0, 2)),
+    "outcome": ("a", "b", "c", "d"),
+}
+_SAMPLE_PREFERENCES = ("prefer c > a", "prefer c > b", "prefer d > b")
+_MOST_VALUES = 16
+_MOST_LEAVES = 24
+_SEARCHES = ("alphabeta:plain=true", "alphabeta")
+_HALF = Fraction(1, 2)
+Law: TypeAlias = tuple[str, int, Callable[..., bool]]
+"""Its statement, how many values it takes, and its test."""
+
+
+def check_domain(
+    domain: Domain[Any] | str,
+    scores: Sequence[Score] | None = None,
+    *,
+    preferences: Sequence[str] = (),
+    trees: int = 60,
+    seed: int = 0,
+) -> None:
+    """Raises `AssertionError`, with a small counterexample, if the domain breaks its contract.
+
+    `scores` are leaves of one kind; the default is a few of each kind that the domain reads.
+    For outcomes, `preferences` are `prefer` lines of Ply.
+    """
+    if isinstance(domain, str):
+        domain = create("domain", registry().domains, *split_spec(domain))
+    if not isinstance(getattr(domain, "name", None), str):
+        raise AssertionError(f"{type(domain).__name__} needs a name")
+    if scores is not None:
+        _check(domain, scores, preferences, trees, seed)
+        return
+    for kind in domain.reads or ("number",):
+        _check(domain, _SAMPLES[kind], _SAMPLE_PREFERENCES * (kind == "outcome"), trees, seed)
+
+
+def _check(
+    given: Domain[Any], scores: Sequence[Score], preferences: Sequence[str], trees: int, seed: int
+) -> None:
+    names = [score for score in scores if isinstance(score, str)]
+    header = [f"outcomes {', '.join(names)}", *preferences] if names else []
+    outline = loads("\n".join([*header, f"tree max({', '.join(map(_leaf, scores))})"])).outline
+    domain = given.bind(Scale(outline.evaluations[0], outline.outcomes, outline.preferences))
+    values = _values(domain, scores)
+    for statement, count, holds in _laws(domain):
+        for case in sorted(product(range(len(values)), repeat=count), key=max):
+            if not holds(*(values[at] for at in case)):
+                shown = (
+                    f"{x} = {domain.show(values[at])}" for x, at in zip("abc", case, strict=False)
+                )
+                raise AssertionError(f"{given.name} breaks {statement}, with {', '.join(shown)}")
+
+    chooser = random.Random(seed)
+    for number in range(trees):
+        grower = _Grower(domain, scores, chooser)
+        text, expected = grower.grow(2 + number * _MOST_LEAVES // trees, number % 2 == 0)
+        source = "\n".join([*header, *grower.lines(), f"tree {text}"])
+        game = loads(source)
+        for algorithm in _SEARCHES:
+            found = search(game, algorithm, domain=given).value
+            if found != expected:
+                raise AssertionError(
+                    f"over {given.name}, {algorithm} gives {domain.show(found)} where minimax"
+                    f" gives {domain.show(expected)}, on:\n{source}"
+                )
+
+
+def _leaf(score: Score) -> str:
+    return f"({', '.join(map(str, score))})" if isinstance(score, tuple) else str(score)
+
+
+def _values(domain: Domain[Any], scores: Sequence[Score]) -> list[Any]:
+    """The leaves, then what joins and meets make of them, then the bounds."""
+    found = [*map(domain.lift, scores), *map(domain.estimate, scores)]
+    for value in (*found, domain.bottom, domain.top):
+        try:
+            hash(value)
+        except TypeError:
+            raise AssertionError(f"{domain.name}'s value {value!r} is not hashable") from None
+    for _ in range(2):
+        found = list(dict.fromkeys(found))[: max(_MOST_VALUES, len(scores))]
+        found += [f(a, b) for a in found for b in found for f in (domain.join, domain.meet)]
+    kept = list(dict.fromkeys(found))[: max(_MOST_VALUES, len(scores))]
+    return list(dict.fromkeys([*kept, domain.bottom, domain.top]))
+
+
+def _laws(domain: Domain[Any]) -> Iterator[Law]:
+    join, meet, leq, bounds = domain.join, domain.meet, domain.leq, (domain.bottom, domain.top)
+    yield from _semilattice_laws("∨", join)
+    yield from _semilattice_laws("∧", meet)
+    yield "absorption, a ∨ (a ∧ b) = a", 2, lambda a, b: join(a, meet(a, b)) == a
+    yield "absorption, a ∧ (a ∨ b) = a", 2, lambda a, b: meet(a, join(a, b)) == a
+    yield "the order, leq(a, b) just when a ∨ b = b", 2, lambda a, b: leq(a, b) == (join(a, b) == b)
+    yield "its bounds, bottom ≤ a ≤ top", 1, lambda a: leq(bounds[0], a) and leq(a, bounds[1])
+    if domain.total:
+        yield "its claim to be total, a ≤ b or b ≤ a", 2, lambda a, b: leq(a, b) or leq(b, a)
+    if domain.distributive:
+        yield (
+            "its claim to be distributive, a ∧ (b ∨ c) = (a ∧ b) ∨ (a ∧ c)",
+            3,
+            lambda a, b, c: meet(a, join(b, c)) == join(meet(a, b), meet(a, c)),
+        )
+    yield "printing, show(a) is a str", 1, lambda a: isinstance(domain.show(a), str)
+    yield "printing, to_json(a) is JSON", 1, lambda a: a in bounds or _is_json(domain.to_json(a))
+    if domain.has_expect:
+        yield from _expectation_laws(domain)
+    if native := domain.native():
+        encode, size = native.encode, 2 ** (64 * native.words)
+        yield "its native form, encode(a) fits its words", 1, lambda a: 0 <= encode(a) < size
+        yield "its native form, decode(encode(a)) = a", 1, lambda a: native.decode(encode(a)) == a
+        if native.address is None:
+            yield (
+                "its bit sets, ∨ is OR and ∧ is AND",
+                2,
+                lambda a, b: (
+                    encode(join(a, b)) == encode(a) | encode(b)
+                    and encode(meet(a, b)) == encode(a) & encode(b)
+                ),
+            )
+
+
+def _semilattice_laws(sign: str, f: Callable[[Any, Any], Any]) -> Iterator[Law]:
+    yield f"idempotence, a {sign} a = a", 1, lambda a: f(a, a) == a
+    yield f"commutativity, a {sign} b = b {sign} a", 2, lambda a, b: f(a, b) == f(b, a)
+    yield (
+        f"associativity, (a {sign} b) {sign} c = a {sign} (b {sign} c)",
+        3,
+        lambda a, b, c: f(f(a, b), c) == f(a, f(b, c)),
+    )
+
+
+def _expectation_laws(domain: Domain[Any]) -> Iterator[Law]:
+    bounds = {domain.bottom, domain.top}
+
+    def mean(a: Any, b: Any) -> Any:
+        return domain.expect([(_HALF, a), (_HALF, b)])
+
+    def same(a: Any, b: Any) -> bool:
+        return math.isclose(a, b) if isinstance(a, float) else bool(a == b)
+
+    yield "expectation, [1/2: a, 1/2: a] = a", 1, lambda a: a in bounds or same(mean(a, a), a)
+    yield (
+        "expectation, [1/2: a, 1/2: b] = [1/2: b, 1/2: a]",
+        2,
+        lambda a, b: bool({a, b} & bounds) or same(mean(a, b), mean(b, a)),
+    )
+    yield (
+        "expectation, a ≤ b gives [1/2: a, 1/2: c] ≤ [1/2: b, 1/2: c]",
+        3,
+        lambda a, b, c: (
+            bool({a, b, c} & bounds) or not domain.leq(a, b) or domain.leq(mean(a, c), mean(b, c))
+        ),
+    )
+
+
+def _is_json(data: object) -> bool:
+    try:
+        json.dumps(data, allow_nan=False)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+@attrs.define
+class _Grower:
+    """Random trees with their minimax values. Some nodes are shared, to try the table."""
+
+    domain: Domain[Any]
+    scores: Sequence[Score]
+    chooser: random.Random
+    _shared: dict[str, tuple[str, Any]] = attrs.field(factory=dict)
+
+    def grow(self, leaves: int, maximises: bool) -> tuple[str, Any]:
+        chooser = self.chooser
+        if leaves == 1 and self._shared and chooser.random() < 0.3:
+            name = chooser.choice(list(self._shared))
+            return name, self._shared[name][1]
+        if leaves == 1:
+            score = chooser.choice(self.scores)
+            return _leaf(score), self.domain.lift(score)
+        cuts = [
+            0,
+            *sorted(chooser.sample(range(1, leaves), min(leaves - 1, chooser.randint(1, 2)))),
+        ]
+        sizes = [end - start for start, end in zip(cuts, [*cuts[1:], leaves], strict=True)]
+        texts, values = zip(*(self.grow(size, not maximises) for size in sizes), strict=True)
+        text = f"{'max' if maximises else 'min'}({', '.join(texts)})"
+        value = reduce(self.domain.join if maximises else self.domain.meet, values)
+        if chooser.random() < 0.3:
+            name = f"shared_{len(self._shared)}"
+            self._shared[name] = text, value
+            return name, value
+        return text, value
+
+    def lines(self) -> list[str]:
+        return [f"node {name} = {text}" for name, (text, _) in self._shared.items()]

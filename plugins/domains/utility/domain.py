@@ -1,0 +1,210 @@
+"""Expected utility as a value domain, in floats or in exact fractions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any, Self
+
+import attrs
+
+from plyforge import (
+    Domain,
+    NumericDomain,
+    PairingError,
+    PlyforgeError,
+    Result,
+    Scale,
+    Task,
+    loads,
+    option,
+)
+from plyforge.plugins.domains.utility.dependence import UndecidedError, find_rival
+from plyforge.plugins.domains.utility.formulas import Number, read_formula
+from plyforge.plugins.domains.utility.functions import Function, Risk, attitude
+from plyforge.plugins.domains.utility.lotteries import Prospect, reduced
+from plyforge.plugins.domains.utility.preferences import Derived, derive
+
+_AVERSION = 0.1
+_DIGITS = 12
+
+
+@attrs.define(eq=False)
+class Utility(NumericDomain):
+    """Expected utility: of numbers by a risk attitude or a formula, of outcomes by preferences."""
+
+    name = "utility"
+    reads = ("number", "outcome")
+
+    risk: Risk | None = option(None, "neutral (the default), logarithmic or exponential")
+    aversion: float | None = option(
+        None, f"the a of exponential risk (default {_AVERSION}); below 0, risk is sought"
+    )
+    formula: str | Callable[[Any], Number] | None = option(None, "the utility of x, as in sqrt(x)")
+    exact: bool = option(False, "compute in fractions")
+    _derived: Derived | None = attrs.field(default=None, repr=False, kw_only=True)
+    _function: Function = attrs.field(init=False, repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        risk = self.risk or ("neutral" if self.aversion is None else "exponential")
+        if risk not in ("neutral", "logarithmic", "exponential"):
+            raise PlyforgeError(f"risk is neutral, logarithmic or exponential, not '{risk}'")
+        if self.aversion is not None and risk != "exponential":
+            raise PlyforgeError(f"aversion= goes with risk=exponential, not with risk={risk}")
+        if self.formula is None:
+            aversion = _AVERSION if self.aversion is None else self.aversion
+            self._function = attitude(risk, aversion, self.exact)
+        elif self.risk or self.aversion is not None:
+            raise PlyforgeError("give the utility a formula or a risk attitude, not both")
+        elif isinstance(self.formula, str):
+            formula = read_formula(self.formula, self.exact)
+            self._function = Function(self.formula, formula, self.exact)
+        else:
+            self._function = Function("function", self.formula, self.exact)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        options = self.risk, self.aversion, self.formula, self.exact
+        return _rebuilt, (options, self._derived)
+
+    @classmethod
+    def declare(cls, *lines: str, exact: bool = False) -> Self:
+        """The utility derived from some `outcomes` and `prefer` lines of Ply."""
+        outline = loads("\n".join([*lines, "tree 0"]), name="declared").outline
+        return cls(exact=exact, derived=derive(outline.outcomes, outline.preferences))
+
+    def bind(self, scale: Scale) -> Domain[Any]:
+        derived = None
+        if scale.evaluation.kind == "outcome":
+            if self.risk not in (None, "neutral") or self.aversion or self.formula:
+                raise PairingError(
+                    f"a formula or a risk attitude needs numbers, and '{scale.evaluation.name}'"
+                    " yields outcomes; use plain utility, which reads the 'prefer' lines"
+                )
+            derived = self._derived or derive(scale.outcomes, scale.preferences)
+        bound = attrs.evolve(self, derived=derived)
+        return _ExactUtility(bound) if self.exact else bound
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The least and the greatest utility that the preferences allow each outcome."""
+        return dict(self._derived.ranges) if self._derived else {}
+
+    def lift(self, score: Any) -> float:
+        return float(self._utility(score))
+
+    def expected(self, lottery: Prospect) -> Number:
+        """The expected utility of a list of (chance, prize) pairs, which may be nested."""
+        mean = sum(chance * Fraction(self._utility(p)) for p, chance in reduced(lottery).items())
+        return Fraction(mean) if self.exact else float(mean)
+
+    def certainty_equivalent(self, lottery: Prospect) -> Number:
+        """The sure amount that is as good as the lottery."""
+        fresh = attrs.evolve(self)
+        amount = fresh._equivalent(fresh.expected(lottery))
+        if amount is None:
+            raise PlyforgeError("a certainty equivalent needs a utility of numbers, with no gaps")
+        return amount
+
+    def review(self, task: Task, result: Result) -> Result:
+        notes: list[str] = []
+        details: dict[str, Any] = {}
+        if isinstance(result.value, Fraction):
+            details["fraction"] = str(result.value)
+        if self._derived is not None:
+            _review_outcomes(self._derived, task, result, notes, details)
+        elif result.value is not None and (amount := self._equivalent(result.value)) is not None:
+            details["certainty_equivalent"] = self.to_json(float(amount))
+            if amount != result.value and self._function.text != "x":
+                notes.append(f"That is as good as a sure {self.show(float(amount))}.")
+        return attrs.evolve(
+            result, notes=(*result.notes, *notes), details={**result.details, **details}
+        )
+
+    def _utility(self, score: Any) -> Number:
+        if self._derived is None and not isinstance(score, str):
+            return self._function(score)
+        if self._derived is None or score not in self._derived.utilities:
+            raise PlyforgeError(f"{score!r} is not one of the outcomes")
+        return self._derived.utilities[score]
+
+    def _equivalent(self, utility: Number) -> Number | None:
+        amount = self._function.equivalent(utility)
+        return float(f"{amount:.{_DIGITS}g}") if isinstance(amount, float) else amount
+
+
+def _rebuilt(options: tuple[Any, ...], derived: Derived | None) -> Utility:
+    return Utility(*options, derived=derived)
+
+
+def _review_outcomes(
+    derived: Derived, task: Task, result: Result, notes: list[str], details: dict[str, Any]
+) -> None:
+    details["utilities"] = {name: float(utility) for name, utility in derived.utilities.items()}
+    details["ranges"] = {name: list(ends) for name, ends in derived.ranges.items()}
+    details["move_depends"] = False
+    if not derived.is_open:
+        return
+    unsettled = {name: ends for name, ends in derived.ranges.items() if ends[0] < ends[1]}
+
+    def settings(utilities: dict[str, float]) -> str:
+        return ", ".join(f"{name} = {utilities[name]:.4g}" for name in unsettled)
+
+    spans = "; ".join(
+        f"{name} from {low:.4g} to {high:.4g}" for name, (low, high) in unsettled.items()
+    )
+    notes.append(
+        f"The preferences leave utilities open: {spans}."
+        f" The search used {settings(details['utilities'])}."
+    )
+    try:
+        rival = find_rival(task, result, derived)
+    except UndecidedError:
+        details["move_depends"] = None
+        notes.append("The best move may depend on them; a shallower full search can tell.")
+        return
+    if rival is not None:
+        details["move_depends"] = True
+        notes.append(
+            f"The best move depends on them: near {settings(rival.utilities)},"
+            f" move {rival.move} beats move {result.move}."
+        )
+    elif result.move is not None:
+        notes.append(f"Move {result.move} is best whatever they are.")
+
+
+@attrs.frozen
+class _ExactUtility(Domain[Number]):
+    name = "utility"
+    reads = Utility.reads
+    total = True
+    distributive = True
+    exact = True
+    top = math.inf
+    bottom = -math.inf
+
+    _utility: Utility
+
+    def bind(self, scale: Scale) -> Domain[Any]:
+        return self._utility.bind(scale)
+
+    def lift(self, score: Any) -> Number:
+        return self._utility._utility(score)
+
+    def join(self, a: Number, b: Number) -> Number:
+        return max(a, b)
+
+    def meet(self, a: Number, b: Number) -> Number:
+        return min(a, b)
+
+    def leq(self, a: Number, b: Number) -> bool:
+        return a <= b
+
+    def expect(self, lottery: Sequence[tuple[Fraction, Number]]) -> Number:
+        return sum((chance * value for chance, value in lottery), Fraction(0))
+
+    def review(self, task: Task, result: Result) -> Result:
+        return self._utility.review(task, result)
+
+    def to_json(self, value: Number) -> Any:
+        return self._utility.to_json(float(value))
