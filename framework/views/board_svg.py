@@ -25,7 +25,7 @@ from plyforge.views.markup import (
     strokes,
     tag,
 )
-from plyforge.views.places import file_names, links, place, places, side_owners
+from plyforge.views.places import file_names, first_place, links, place, places, side_owners
 from plyforge.views.scene import Contents, Scene
 
 CELL = 48
@@ -130,13 +130,22 @@ class _Painter:
         if kind not in ("border", "columns"):
             return
         out = (away + 0.1 * self.look.goals) / abs(self._place(1, 0))
+        first_file, first_rank = first_place(board)
+        spots = [(board.file(cell), board.rank(cell)) for cell in sorted(self.at, reverse=True)]
+        # Slanting lines are hard to follow, so each is named beside its own first cell.
+        slants = board.shape == "hexgrid"
+        lowest, leftmost = dict(spots), {rank: file for file, rank in spots}
         for file, name in file_names(board).items():
+            rank = lowest[file] - 1.1 * out if slants else first_rank - out
+            yield self._place(file, rank), name if kind == "border" else str(file)
+        for rank, file in leftmost.items() if kind == "border" else ():
             yield (
-                self._place(file, 1 - out * (1.1 if board.shape == "hexgrid" else 1)),
-                (name if kind == "border" else str(file)),
+                self._place(
+                    (file if slants else first_file) - out,
+                    rank + 0.2 * (slants and file > first_file),
+                ),
+                str(rank),
             )
-        for rank in {board.rank(cell) for cell in self.at} if kind == "border" else ():
-            yield self._place(1 - out, rank), str(rank)
 
     def _ground(self, rim: float) -> Iterator[Markup]:
         """What lies under all the cells."""
@@ -288,4 +297,4 @@ class _Painter:
             )
         if self.board.shape == "hexgrid":
             return label(name, (x, y - CELL * 0.42), CELL * 0.17, ink)
-        return label(name, (x - CELL * 0.48, y - CELL * 0.39), CELL * 0.17, ink, "start")
+        return label(name, (x - CELL * 0.48, y - CELL * 0.38), CELL * 0.2, ink, "start")

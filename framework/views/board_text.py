@@ -11,7 +11,7 @@ from plyforge.dsl.board import Board, members
 from plyforge.views.colours import PAPER, darker, ink_on, mix
 from plyforge.views.lettering import centred, columns
 from plyforge.views.looks import BoardLook, Token, on_one_colour
-from plyforge.views.places import file_names, links, side_owners
+from plyforge.views.places import file_names, first_place, links, side_owners
 from plyforge.views.scene import Contents, Scene
 
 Line: TypeAlias = list[tuple[str, str]]
@@ -64,8 +64,6 @@ class _Writer:
             return texts, f"bold {ink_on(floor)} on {floor}"
         if not self.coloured:
             return "*" if contents.marks else " " if self.look.style == "edges" else ".", ""
-        if self.look.coordinates == "cells" and self.board.placed:
-            return self.board.names[cell], f"{faint} on {floor}"
         if self.look.style == "holes":
             return "○", f"{PAPER} on {floor}"
         return " " if self.look.style in ("checkered", "edges") else "·", f"{faint} on {floor}"
@@ -80,7 +78,8 @@ class _Writer:
         return f"{rank or '':>{len(str(self.board.ranks))}} ", DIM
 
     def _ranks(self) -> list[int]:
-        return sorted(range(1, self.board.ranks + 1), reverse=not self.board.rank1_on_top)
+        lowest = first_place(self.board)[1]
+        return sorted(range(lowest, self.board.ranks + 1), reverse=not self.board.rank1_on_top)
 
     def _goal(self, way: tuple[int, int], text: str) -> Line:
         seat = side_owners(self.board).get(way) if self.look.goals and self.coloured else None
@@ -91,6 +90,7 @@ class _Writer:
         faces = {cell: self._face(cell) for cell in members(board.cells)}
         widest = max(map(columns, [*(text for text, _ in faces.values()), *labels.values()]))
         roomy = (self.coloured or self.look.style == "edges") and board.files <= _MOST_ROOMY_FILES
+        roomy &= not is_hex or board.files + board.ranks <= _MOST_ROOMY_FILES
         width = widest + 1 + (roomy and widest != 2)
         width += is_hex and width % 2
         files = range(1, board.files + 1)
@@ -102,6 +102,7 @@ class _Writer:
             if (cell := board.at(file, rank)) is None:
                 return " " * width, f"on {self._floor(file, rank)}" if is_backed else ""
             text, style = faces[cell]
+            text = text.rjust(widest) if text.isdecimal() else text
             return text * width if text == "─" else centred(text, width), style
 
         is_backed = on_one_colour(board)
@@ -120,23 +121,33 @@ class _Writer:
                 *self._goal((-1, 0), "█"),
                 *row,
                 *self._goal((1, 0), "█"),
+                (self._key(rank), DIM),
             ]
         if side := self._goal((0, -up), "▀" * width * board.files):
             yield [indent(ranks[-1]), *margin, *side]
         if labels and not board.rank1_on_top:
             yield heading
 
+    def _key(self, rank: int) -> str:
+        """The cells' names, in a second board beside one that has no room for them."""
+        if self.look.coordinates != "cells":
+            return ""
+        board, width = self.board, max(map(len, self.board.names)) + 1
+        cells = (board.at(file + 1, rank) for file in range(board.files))
+        return "    " + "".join(("" if c is None else board.names[c]).rjust(width) for c in cells)
+
     def network(self) -> Iterator[Line]:
         """Points on a canvas of characters, with the lines between them."""
         board, ranks, floor = self.board, self._ranks(), self._floor(1, 2)
         faces = {cell: self._face(cell) for cell in members(board.cells)}
+        files = range(first_place(board)[0], board.files + 1)
         pitch = max(columns(text) for text, _ in faces.values()) + 3
         at = {
-            c: (pitch * (board.file(c) - 1) + pitch // 2, 2 * ranks.index(board.rank(c)))
+            c: (pitch * files.index(board.file(c)) + pitch // 2, 2 * ranks.index(board.rank(c)))
             for c in faces
         }
         style = f"{mix(floor, ink_on(floor), 0.6)} on {floor}"
-        canvas = [[(" ", style)] * (pitch * board.files + 1) for _ in range(2 * board.ranks - 1)]
+        canvas = [[(" ", style)] * (pitch * len(files) + 1) for _ in range(2 * len(ranks) - 1)]
         for start, end in links(board):
             (x, y), dx, dy = at[start], at[end][0] - at[start][0], at[end][1] - at[start][1]
             stroke = "─" if not dy else "│" if not dx else "╲" if dx * dy > 0 else "╱"
@@ -149,9 +160,10 @@ class _Writer:
             x, y = at[cell][0] - columns(text) // 2, at[cell][1]
             canvas[y][x : x + columns(text)] = [(text, face), *[("", "")] * (columns(text) - 1)]
         for y, row in enumerate(canvas):
-            yield [self._rank_label(None if y % 2 else ranks[y // 2]), *row]
+            key = "" if y % 2 else self._key(ranks[y // 2])
+            yield [self._rank_label(None if y % 2 else ranks[y // 2]), *row, (key, DIM)]
         if labels := self._file_labels():
-            names = (labels.get(file + 1, "").ljust(pitch) for file in range(board.files))
+            names = (labels.get(file, "").ljust(pitch) for file in files)
             yield [self._rank_label(None), (" " * (pitch // 2) + "".join(names), DIM)]
 
     def paths(self) -> Iterator[Line]:

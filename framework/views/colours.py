@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+# In the order in which players get them.
 NAMED = {
     "blue": "#2563c4",
     "red": "#d33a32",
@@ -16,7 +17,6 @@ NAMED = {
     "cream": "#f1e7d0",
     "wood": "#e0b872",
 }
-SEATS = tuple(NAMED.values())[:8]
 INK, FAINT, RULE, PAPER, PANEL = "#1f2328", "#68707a", "#c9ced6", "#ffffff", "#f2f4f7"
 
 

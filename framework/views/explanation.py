@@ -23,7 +23,7 @@ from plyforge.views.looks import looks_of
 from plyforge.views.markup import Markup
 from plyforge.views.position_text import as_plain, as_rich, has_colour
 from plyforge.views.search.folding import WIDTH_OF_A_TREE, Drawn, fold
-from plyforge.views.search.replay import Replay, Visit, broken_off
+from plyforge.views.search.replay import Replay, Visit, broken_off, is_at_horizon
 from plyforge.views.search.stepping import search_page
 from plyforge.views.search.tree_dot import search_dot
 from plyforge.views.search.tree_svg import draw_search
@@ -224,14 +224,12 @@ def _usual_width(game: Game) -> int:
 
 
 def _readable_depth(root: State) -> int:
-    """As deep as the whole tree stays small; but two moves if that is bearable, and one at least."""
-    depth = 1
-    while depth < _SMALL_TREE and _size(root, depth + 1) <= (
-        _SMALL_TREE if depth > 1 else _BEARABLE_TREE
+    """One move; two if that is bearable; and more for as long as the whole tree stays small."""
+    depth, size = 1, _size(root, 1)
+    while (
+        size < (deeper := _size(root, depth + 1)) <= (_SMALL_TREE if depth > 1 else _BEARABLE_TREE)
     ):
-        if _size(root, depth + 1) == _size(root, depth):
-            break
-        depth += 1
+        depth, size = depth + 1, deeper
     return depth
 
 
@@ -240,7 +238,7 @@ def _size(root: State, depth: int) -> int:
     size, waiting = 1, [root]
     while waiting:
         state = waiting.pop()
-        if state.ply - root.ply < depth or (state.is_chance and state.mid_move):
+        if not is_at_horizon(state, root.ply + depth):
             size += len(state.codes)
             if size > _BEARABLE_TREE:
                 break

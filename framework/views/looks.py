@@ -74,14 +74,17 @@ def check_looks(game: Game) -> None:
 @lru_cache(maxsize=32)
 def looks_of(game: Game) -> Looks:
     outline, reader = game.outline, _Reader(game.outline)
+    board = _board(reader, outline.board) if outline.board else None
     seats = tuple(
         reader.option(name, "colour", _colour, default)
-        for name, default in zip(outline.players, _seat_colours(outline.players), strict=False)
+        for name, default in zip(
+            outline.players, _seat_colours(outline.players, board), strict=False
+        )
     )
     variables = [_variable(reader, variable) for variable in outline.variables]
     looks = Looks(
         seats,
-        outline.board and _board(reader, outline.board),
+        board,
         tuple(_tokens(reader, kind, seats) for kind in outline.pieces),
         tuple(look for look in variables if look.style != "hidden"),
     )
@@ -176,13 +179,14 @@ def _each(read: Callable[[Constant], Read], count: int) -> Callable[[Constant], 
     return read_all
 
 
-def _seat_colours(players: Sequence[str]) -> list[str]:
-    """Players who are named after colours get them."""
+def _seat_colours(players: Sequence[str], board: BoardLook | None) -> list[str]:
+    """Players who are named after colours get them, and no other gets the board's."""
     names = [name.lower() for name in players]
     if sorted(names) == ["b", "w"]:
         names = [{"b": "black", "w": "white"}[name] for name in names]
     chosen = [colours.NAMED.get(name) for name in names]
-    spare = (colour for colour in colours.SEATS if colour not in chosen)
+    taken = [*chosen, board and board.light]
+    spare = (colour for colour in colours.NAMED.values() if colour not in taken)
     return [colour or next(spare) for colour in chosen]
 
 
@@ -201,7 +205,7 @@ def _board(reader: _Reader, board: Board) -> BoardLook:
     style = reader.option(
         "board", "style", _word(styles), "checkered" if on_one_colour(board) else styles[0]
     )
-    usual = {
+    usual: tuple[str, ...] = {
         "checkered": ("#eedab5", "#b48761"),
         "points": (colours.NAMED["wood"],) * 2,
         "holes": (colours.NAMED["blue"],) * 2,

@@ -14,7 +14,13 @@ from plyforge.views.lettering import columns, printable
 Point: TypeAlias = tuple[float, float]
 Attribute: TypeAlias = str | float | None
 FONTS = "'DejaVu Sans', 'Segoe UI', Helvetica, Arial, sans-serif"
-_NARROW, _WIDE = frozenset(" !'(),-./:;I[]fijlrt|"), frozenset("%+<=>@MWmw−∈∧∨≤≥∞…")
+_WIDTHS = {
+    **dict.fromkeys(" ',./:;Iijl|", 0.32),
+    **dict.fromkeys("!()-[]frt", 0.39),
+    **dict.fromkeys("+<=>w−∈≤≥∞", 0.84),
+    **dict.fromkeys("%@MWm…", 0.98),
+    **dict.fromkeys("ABCDGHNOQRUVXZ&∧∨", 0.74),
+}
 
 
 class Markup(str):
@@ -47,15 +53,15 @@ def tag(name: str, /, *children: str, **attributes: Attribute) -> Markup:
 
 def text_width(text: str, size: float) -> float:
     """For the widest of the usual fonts, as the reader's own cannot be measured."""
-    return size * sum(
-        0.4 if c in _NARROW else 0.88 if c in _WIDE else 0.65 * columns(c) for c in text
-    )
+    return size * sum(_WIDTHS.get(letter) or 0.635 * columns(letter) for letter in text)
 
 
 def label(
     text: str, at: Point, size: float, fill: str = INK, anchor: str = "middle", **more: Attribute
 ) -> Markup:
     """Text whose middle is at the height of the point."""
+    if not text:
+        return Markup()
     return tag(
         "text",
         text,

@@ -13,7 +13,7 @@ from functools import lru_cache
 from plyforge.dsl.board import Board, members
 
 ROW_HEIGHT = math.sqrt(3) / 2
-_EDGE_LENGTH, _CLOSEST = 1.9, 1.3
+_EDGE_LENGTH, _CLOSEST = 2.4, 1.3
 _ROUNDS, _MOST_PAIRS = 30, 8000
 
 
@@ -107,7 +107,7 @@ def _spread_out(at: Mapping[int, complex]) -> dict[int, complex]:
     clear = {}
     for cell, wanted in at.items():
         for turn in itertools.count():
-            point = wanted + cmath.rect(0.6 * math.sqrt(turn), 2.4 * turn)
+            point = wanted + cmath.rect(0.3 * turn, 2.4 * turn)
             x, y = int(point.real // _CLOSEST), int(point.imag // _CLOSEST)
             squares = itertools.product((x - 1, x, x + 1), (y - 1, y, y + 1))
             if all(abs(point - p) >= _CLOSEST for square in squares for p in taken.get(square, ())):
@@ -115,6 +115,12 @@ def _spread_out(at: Mapping[int, complex]) -> dict[int, complex]:
         taken.setdefault((x, y), []).append(point)
         clear[cell] = point
     return clear
+
+
+def first_place(board: Board) -> tuple[int, int]:
+    """The first file and the first rank that have a cell."""
+    cells = list(members(board.cells))
+    return min(map(board.file, cells)), min(map(board.rank, cells))
 
 
 def file_names(board: Board) -> dict[int, str]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from plyforge.state import State
 
 _SMALLEST_BOARD, _LARGEST_BOARD, _SMALLEST_CELL = 260, 640, 20
+_NARROWEST_PANEL = 360
 
 
 def svg(state: State) -> str:
@@ -25,11 +26,8 @@ def svg(state: State) -> str:
     `data-seat` and `data-index` as far as it is indexed.
     """
     if state.game.properties.is_tree:
-        return str(
-            draw_tree(
-                fold(Replay(Visit(state), state.game.evaluator()), (), WIDTH_OF_A_TREE)
-            ).document(state.game.title)
-        )
+        unsearched = fold(Replay(Visit(state), state.game.evaluator()), (), WIDTH_OF_A_TREE)
+        return str(draw_tree(unsearched).document(state.game.title))
     scene = scene_of(state)
     large = [draw_variable(scene, v) for v in scene.variables if v.look.is_board]
     if scene.looks.board:
@@ -38,11 +36,10 @@ def svg(state: State) -> str:
         wanted = min(max(side, _SMALLEST_BOARD), _LARGEST_BOARD)
         large.insert(0, board.scaled(min(2, max(wanted / side, _SMALLEST_CELL / CELL))))
     rest = [draw_variable(scene, v) for v in scene.variables if not v.look.is_board]
-    panel = (
-        [flowed(rest, max([360, *(f.width for f in large)]), 18, 0.5 if large else 0)]
-        if rest
-        else []
-    )
+    width = max([_NARROWEST_PANEL, *(figure.width for figure in large)])
+    panel = [flowed(rest, width, 18, 0.5 if large else 0)] if rest else []
+    if not large:
+        panel = [figure.scaled(max(1, min(1.8, width / figure.width))) for figure in panel]
     seat, sentence = status(state)
     swatch = [] if seat is None else [Figure(18, 18, counter(scene.looks.seats[seat], (9, 9), 18))]
     whole = stacked([*large, *panel, beside([*swatch, caption(sentence, 14)], 6)], 10)

@@ -131,7 +131,7 @@ def _bar(scene: Scene, shown: Shown) -> Figure:
     def bar(entry: Entry) -> Figure:
         length, colour = (
             260 * entry.value / max(shown.look.field.high, 1),
-            _colour(scene, entry, "grey"),
+            _colour(scene, entry, "green"),
         )
         return Figure.of(
             268 + text_width(str(shown.look.field.high), 15),
@@ -206,7 +206,7 @@ def _stack(men: Sequence[tuple[str, int]], x: float, edge: float, way: int) -> I
 
 
 def _track(scene: Scene, shown: Shown) -> Figure:
-    """The players count in opposite ways. A player's last place is the bar, and the first is off."""
+    """The players count opposite ways. Their last place is the bar, and their first is off."""
     rows, seats, frame = shown.rows(), scene.looks.seats, darker(NAMED["brown"], 0.25)
     felt, halves = NAMED["cream"], track_halves(rows[0])
     across = len(halves[1])

@@ -17,7 +17,7 @@ from plyforge.views.search.replay import Replay, Visit
 Kind: TypeAlias = Literal["first", "second", "chance", "leaf", "group"]
 Fate: TypeAlias = Literal["searched", "cut", "below a cut", "not needed", "not reached"]
 WIDTH_OF_A_TREE = 64
-_MOST_LEVELS, _MOST_CONSTRAINTS, _LONGEST_VALUE, _LONGEST_MOVE = 40, 6, 80, 28
+_MOST_LEVELS, _MOST_CONSTRAINTS, _LONGEST_VALUE, _LONGEST_MOVE = 40, 5, 80, 28
 _SIGNS = {"<=": "≤", ">=": "≥", "=": "=", "in": "∈"}
 
 
@@ -62,7 +62,9 @@ class Drawn:
 def fold(replay: Replay, line: Sequence[str], width: int) -> Drawn:
     """The tree with at most about `width` tips, spent first on the best line and near the root."""
     folder = _Folder(replay, tuple(line), width)
-    return folder.grow(whole=True) or folder.grow(whole=False) or Drawn("group", "searched", 0)
+    root = folder.grow(whole=True) or folder.grow(whole=False)
+    assert root is not None
+    return root
 
 
 @attrs.frozen
@@ -137,6 +139,8 @@ class _Folder:
 
     def _fate_of_missed(self, parent: Drawn, visit: Visit) -> tuple[Fate, float]:
         replay = self.replay
+        if replay.domain is None:
+            return "searched", 0
         if not visit.records:
             return "below a cut" if parent.fate == "cut" else parent.fate, parent.time
         if not replay.unfinished.isdisjoint(visit.records):

@@ -11,8 +11,11 @@ Span: TypeAlias = tuple[float, float]
 _BETWEEN_SIBLINGS, _BETWEEN_FAMILIES = 12, 26
 
 
-def spread(root: Drawn, span: Callable[[Drawn], Span]) -> tuple[dict[Drawn, float], float]:
-    """Each node's x, and the whole width. `span` is how far a node reaches left and right."""
+def spread(root: Drawn, spans: Callable[[Drawn], list[Span]]) -> tuple[dict[Drawn, float], float]:
+    """Each node's x, and the whole width.
+
+    `spans` gives how far a node reaches left and right, on each level that it takes up.
+    """
     offsets: dict[Drawn, float] = {}
 
     def outline(node: Drawn) -> list[Span]:
@@ -20,7 +23,9 @@ def spread(root: Drawn, span: Callable[[Drawn], Span]) -> tuple[dict[Drawn, floa
         for child in node.children:
             own = outline(child)
             gaps = (
-                right - left + (_BETWEEN_FAMILIES if level else _BETWEEN_SIBLINGS)
+                right
+                - left
+                + (_BETWEEN_FAMILIES if level and child.children else _BETWEEN_SIBLINGS)
                 for level, ((_, right), (left, _)) in enumerate(zip(below, own, strict=False))
             )
             offsets[child] = x = max(gaps, default=0)
@@ -32,7 +37,7 @@ def spread(root: Drawn, span: Callable[[Drawn], Span]) -> tuple[dict[Drawn, floa
         middle = offsets[node.children[-1]] / 2 if node.children else 0
         for child in node.children:
             offsets[child] -= middle
-        return [span(node), *((left - middle, right - middle) for left, right in below)]
+        return [*spans(node), *((left - middle, right - middle) for left, right in below)]
 
     lefts, rights = zip(*outline(root), strict=True)
     across = {root: -min(lefts)}

@@ -68,10 +68,7 @@ class Replay:
         state = visit.state
         if state.over or visit.records:
             return state.over or visit.answered_by("leaf")
-        if self.depth is None or state.ply - self.root.state.ply < self.depth:
-            return False
-        # Chance takes no depth, but a roll that opens the next move lies past the horizon.
-        return not state.is_chance or (not state.mid_move and state.after(state.codes[0]).mid_move)
+        return self.depth is not None and is_at_horizon(state, self.root.state.ply + self.depth)
 
     def value(self, leaf: Visit) -> Any:
         if learnt := leaf.constraints:
@@ -102,6 +99,13 @@ class Replay:
             else:
                 path.append(child for child in visit.children() if child.records)
         return consulted, skipped, cut_short
+
+
+def is_at_horizon(state: State, last_ply: int) -> bool:
+    if state.ply < last_ply:
+        return False
+    # Chance takes no depth, but a roll that opens the next move lies past the horizon.
+    return not state.is_chance or (not state.mid_move and state.after(state.codes[0]).mid_move)
 
 
 def broken_off(root: TraceNode) -> frozenset[TraceNode]:

@@ -7,17 +7,17 @@ import re
 
 from plyforge.state import State
 from plyforge.views.board_svg import draw_board
-from plyforge.views.colours import FAINT, INK, PANEL, PAPER
+from plyforge.views.colours import FAINT, INK, PANEL
 from plyforge.views.lettering import shortened
 from plyforge.views.markup import (
     Figure,
     Markup,
     Point,
+    beside,
     box,
     caption,
     circle,
     fitted,
-    flowed,
     label,
     polygon,
     stacked,
@@ -93,19 +93,9 @@ def constraint(learnt: Constraint, size: float = _NOTE_SIZE) -> Figure:
     text = typeset(learnt.text)
     width, height = text_width(text, size), size * 1.25
     ink = INK if learnt.outdated is None else FAINT
-    parts = [
-        label(
-            text,
-            (width / 2, height / 2),
-            size,
-            ink,
-            stroke=PAPER,
-            stroke_width=3,
-            paint_order="stroke",
-        )
-    ]
+    parts = [label(text, (width / 2, height / 2), size, ink, textLength=width)]
     if learnt.outdated is not None:
-        line = [(0, height * 0.62), (width, height * 0.42)]
+        line = [(0, height * 0.8), (width, height * 0.28)]
         parts.append(strokes([line], PEN, 1.5, data_at=learnt.outdated))
     return Figure(width, height, tag("g", *parts, data_at=learnt.time))
 
@@ -113,13 +103,10 @@ def constraint(learnt: Constraint, size: float = _NOTE_SIZE) -> Figure:
 def notes(node: Drawn, height: float) -> Figure:
     """What is written beside a node that is this high."""
     written = [] if node.kind == "leaf" else [constraint(learnt) for learnt in node.constraints]
-    fits_upright = sum(figure.height for figure in written) <= height > 60
-    rows = (
-        [flowed(written, 0 if fits_upright else 150, 2 if fits_upright else 8, 0)]
-        if written
-        else []
-    )
-    return stacked([*([caption(node.remark, 13, FAINT)] if node.remark else []), *rows], 1, 0)
+    # Beside a small node they run in a row, as there is no room for a column.
+    is_column = height > 60 or sum(figure.width for figure in written) > 170
+    lines = written if is_column or not written else [beside(written, 8)]
+    return stacked([caption(node.remark, 13, FAINT), *lines] if node.remark else lines, 1, 0)
 
 
 def pile_of_nodes(text: str) -> Figure:

@@ -20,7 +20,8 @@ _SHAPES = {"first": "circle", "second": "square", "chance": "diamond"}
 def search_dot(root: Drawn, headings: Sequence[str]) -> str:
     numbers = {node: number for number, node in enumerate(root.walk())}
     lines = [
-        f"graph [ordering=out, labelloc=t, nodesep=0.6, fontname=Helvetica, label={_label(map(_text, headings))}]",
+        "graph [ordering=out, labelloc=t, nodesep=0.6, fontname=Helvetica]",
+        f"label={_label(map(_text, headings))}",
         "node [fontname=Helvetica, width=0.45, height=0.45, margin=0.03]",
         "edge [fontname=Helvetica, fontsize=11, arrowhead=none]",
         *(f"n{number} [{_node(node)}]" for node, number in numbers.items()),
@@ -61,6 +62,7 @@ def _node(node: Drawn) -> str:
     learnt = [
         _text(c.text) if c.outdated is None else f"<S>{_text(c.text)}</S>" for c in node.constraints
     ]
+    outside: list[str]
     if node.kind == "leaf":
         shape, inside, outside = "ellipse" if node.is_ringed else "plaintext", node.value, []
     elif node.kind == "group":
@@ -82,5 +84,6 @@ def _edge(node: Drawn) -> str:
     if node.fate == "cut":
         return f'label={label}, color="{PEN}", arrowhead=nonenoneteetee'
     if node.fate != "searched":
-        return f'label={label}, color="{FAINT}", style={"solid" if node.fate == "below a cut" else "dashed"}'
+        style = "solid" if node.fate == "below a cut" else "dashed"
+        return f'label={label}, color="{FAINT}", style={style}'
     return f'label={label}, color="{BEST}", penwidth=2.5' if node.is_best else f"label={label}"

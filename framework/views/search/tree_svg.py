@@ -37,7 +37,7 @@ def draw_search(root: Drawn, headings: Sequence[str]) -> Figure:
         caption(headings[0], 19, font_weight="bold"),
         *(caption(h, 14, FAINT) for h in headings[1:]),
     ]
-    key = flowed(list(_legend(root)), max(tree.width, 520), 22)
+    key = flowed(list(_legend(root)), max(tree.width, 660), 22)
     return stacked([stacked(title, 2), tree, key], 22)
 
 
@@ -45,7 +45,7 @@ def draw_tree(root: Drawn) -> Figure:
     assert root.state is not None
     pieces = {node: _Piece.of(node) for node in root.walk()}
     painter = _Painter(root, pieces, root.state.game.properties.is_tree)
-    across, width = spread(root, painter.span)
+    across, width = spread(root, painter.spans)
     y, at = 0.0, {}
     for level in levels(root):
         y += max(pieces[node].rise for node in level)
@@ -94,10 +94,16 @@ class _Painter:
             return node.chance or (node.move if node in self.root.children else "")
         return f"{node.move} ({node.chance})" if node.chance else node.move
 
-    def span(self, node: Drawn) -> Span:
+    def spans(self, node: Drawn) -> list[Span]:
         piece, room = self.pieces[node], text_width(self._label(node), _LABEL_SIZE)
         half = max(piece.body.width, room / _LABEL_SHARE if self.is_tree else room) / 2
-        return -half, max(half, piece.beside / 2 + 8 + piece.notes.width)
+        own = (
+            -half,
+            max(half, piece.beside / 2 + 20 * bool(piece.notes.width) + piece.notes.width),
+        )
+        # What hangs down below its level must be kept clear of its neighbours' branches.
+        hangs = not node.children and (node.folded or not self.is_tree)
+        return [own, (-half, half)] if hangs else [own]
 
     def branches(self, at: dict[Drawn, Point]) -> Iterator[Markup]:
         lines, marks = [], []
