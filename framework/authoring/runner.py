@@ -159,7 +159,8 @@ class _Lines:
         _same_value(expected, self._searched().value)
 
     def search(self, depth: Fraction, expected: Fraction) -> None:
-        _same_value(expected, self._searched(depth).value)
+        # Asking for all the best moves rules out the algorithms that only sample.
+        _same_value(expected, self._searched(depth, all_best=True).value)
 
     def best(self, depth: Fraction | None, expected: str) -> None:
         self._same_moves(expected, self._searched(depth, all_best=True).best_moves or ())

@@ -4,26 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import attrs
 
 from plyforge.authoring.claims import check_claims
 from plyforge.authoring.symmetry import broken_symmetry
 from plyforge.authoring.walks import LONGEST_WALK, Allowance, RandomGames
-from plyforge.dsl import limits
+from plyforge.dsl import limits, syntax
 from plyforge.dsl import rules as r
 from plyforge.dsl.errors import Diagnostic, Span
 from plyforge.dsl.expr import FALSE, MOVER
+from plyforge.dsl.sources import Finder
 from plyforge.errors import PositionError, RulesError
 from plyforge.game import Game
 from plyforge.native.core import Cursor, Stop
 from plyforge.running import run_in_threads
 from plyforge.state import State
+from plyforge.views import check_looks
 
 _FURTHER_ROUNDS = 5
 _LONG_GAMES = 20
 _LONG_GAME_SECONDS = 5.0
 _DIGEST_BYTES = 8
+
+Declaration = TypeVar("Declaration", bound=syntax.Node)
 
 
 @attrs.frozen
@@ -37,8 +42,9 @@ class Survey:
 
 
 def check_game(game: Game, *, seed: int = 0) -> Survey:
-    """Plays seeded random games. A malformed line in the file's tests raises `SourceError`."""
+    """Plays seeded random games. A malformed test or look raises `SourceError`."""
     check_claims(game.outline)
+    check_looks(game)
     if game.properties.is_tree:
         return Survey(0)
     games, warnings = RandomGames(game.start, seed), []
@@ -59,7 +65,7 @@ def _findings(games: RandomGames, lines: list[list[State]]) -> Iterator[Diagnost
     yield _not_zero_sum([line[-1] for line in lines])
     yield _recurring(game, lines, games.new_allowance(1 / 4))
     if broken := broken_symmetry(sample, games.new_allowance()):
-        yield Diagnostic(_symmetry_line(game), broken)
+        yield Diagnostic(_declared(game, syntax.Symmetry)[0].span, broken)
     yield _endless(games)
     yield from _never_legal(games)
 
@@ -108,11 +114,12 @@ def _unreadable(sample: Sequence[State]) -> Diagnostic | None:
             if not state.mid_move:
                 state.game.state(state.position)
         except PositionError as error:
-            message = f'play reaches "{state.position}", which cannot be read back: {error}'
-            before = state._parent
-            moves = state.game.outline.moves
-            span = moves[_rule_of(before, state._last)] if before else _first_move(state.game)
-            return Diagnostic(span, message)
+            refusals = _declared(state.game, syntax.Refuse)
+            lines = (node.span for node in refusals if str(error).endswith(f": {node.reason}"))
+            return Diagnostic(
+                next(lines, _first_move(state.game)),
+                f'play reaches "{state.position}", which cannot be read back: {error}',
+            )
     return None
 
 
@@ -234,10 +241,9 @@ def _switched_off(game: Game) -> set[str]:
     )
 
 
-def _symmetry_line(game: Game) -> Span:
+def _declared(game: Game, kind: type[Declaration]) -> list[Declaration]:
+    """Parses the file again, to find the line of a warning."""
     from plyforge.dsl.modules import merge
-    from plyforge.dsl.sources import Finder
-    from plyforge.dsl.syntax import Symmetry
 
     nodes = merge(game._source, Finder(packed=game.recipe.used))
-    return next(node.span for node in nodes if isinstance(node, Symmetry))
+    return [node for node in nodes if isinstance(node, kind)]
