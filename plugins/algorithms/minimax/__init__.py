@@ -152,14 +152,15 @@ def _best_moves(task: Task, walk: Walk) -> tuple[str, ...]:
     if seat is None or not walk.choices:
         return () if seat is None else state.moves
     values = [value for value, _, _ in walk.choices]
+    # Scores may cancel to nearly 0, but a domain's own values may be tiny and still differ.
+    near_zero = 1e-15 if walk.as_they_are else 0
 
     def beats(a: Any, b: Any) -> bool:
         own = (a[seat], b[seat]) if _is_max_n(task) else (a, b)
         # Two means that are equal may round apart.
-        if task.game.properties.chance and isinstance(own[0], float):
-            if math.isclose(*own, rel_tol=1e-12, abs_tol=1e-15):
-                return False
-        return walk.prefers(seat, a, 0, b, 0)
+        rounded = task.game.properties.chance and isinstance(own[0], float)
+        tied = rounded and math.isclose(*own, rel_tol=1e-12, abs_tol=near_zero)
+        return not tied and walk.prefers(seat, a, 0, b, 0)
 
     distinct = set(values)
     unbeaten = {value for value in distinct if not any(beats(other, value) for other in distinct)}

@@ -12,6 +12,7 @@ class Walk:
     leaves: int
     deepest: int
     met_horizon: bool
+    as_they_are: bool
     choices: list[tuple[Any, int, Line]]
     def __init__(self, task: Task, each_for_themselves: bool) -> None: ...
     def run(self, depth: int | None) -> tuple[Any, int]: ...

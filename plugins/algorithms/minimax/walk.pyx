@@ -50,7 +50,7 @@ cdef class Walk:
 
     cdef readonly long long nodes, leaves
     cdef readonly int deepest
-    cdef readonly bint met_horizon
+    cdef readonly bint met_horizon, as_they_are
     cdef readonly list choices
 
     cdef const PlyRules *rules
@@ -63,7 +63,7 @@ cdef class Walk:
     cdef dict lifted
     cdef long long most_nodes
     cdef int depth
-    cdef bint each_for_themselves, numeric, as_they_are, in_fractions, is_tree, to_the_end
+    cdef bint each_for_themselves, numeric, in_fractions, is_tree, to_the_end
     # Beside the value that `visit` returns: its line, as nested pairs, and how soon that
     # ends, above 0 for a win and below for a loss.
     cdef object line
@@ -176,11 +176,7 @@ cdef class Walk:
     cpdef bint prefers(self, int seat, a, int a_haste, b, int b_haste) except -1:
         """Whether this seat would rather have a than b. Haste only breaks a tie."""
         if self.each_for_themselves:
-            return self.beats(a[seat], b[seat]) or (
-                seat == 0 and a_haste > b_haste and a[seat] == b[seat]
-            ) or (
-                seat != 0 and a_haste < b_haste and a[seat] == b[seat]
-            )
+            return self.beats(a[seat], b[seat])
         if seat != 0:
             a, b, a_haste, b_haste = b, a, b_haste, a_haste
         return self.beats(a, b) or a_haste > b_haste and a == b

@@ -1,0 +1,164 @@
+"""Alpha-beta, over any value domain, for any game."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import attrs
+
+from plyforge import Algorithm, PlyforgeError, Result, Task, hookimpl, option
+from plyforge.plugins.algorithms.alphabeta.deepening import Deepening
+from plyforge.plugins.algorithms.alphabeta.plan import Plan
+from plyforge.plugins.algorithms.alphabeta.solving import Solving
+from plyforge.plugins.algorithms.alphabeta.values import Values, is_duel, is_numeric, payoff_levels
+
+
+_MOST_MEGABYTES = 2**20
+_SELECTIVE = ("quiescence", "reductions", "futility", "loose")
+
+
+def _within(most: float) -> Any:
+    def validate(_owner: object, field: attrs.Attribute[float], value: float) -> None:
+        if not 0 <= value <= most:
+            raise ValueError(f"{field.name} must lie between 0 and {most:,}, not {value:g}")
+
+    return validate
+
+
+@attrs.frozen
+class AlphaBeta(Algorithm):
+    """Minimax's value, without reading the lines that cannot change it."""
+
+    name = "alphabeta"
+    finds_all_best = True
+    finds_distance = True
+    traces = True
+
+    plain: bool = option(False, "the textbook's: left to right, with no table and no reordering")
+    table: float = option(
+        64, "megabytes for the transposition table; 0 for none", validator=_within(_MOST_MEGABYTES)
+    )
+    low: float | None = option(None, "no leaf is below this, for pruning at chance nodes")
+    high: float | None = option(None, "no leaf is above this, for pruning at chance nodes")
+    quiescence: bool = option(False, "go on past the horizon with the moves marked as noisy")
+    reductions: bool = option(False, "search late, quiet moves less deeply at first")
+    futility: float = option(
+        0,
+        "near the horizon, take it that a quiet move changes the evaluation by at most this",
+        validator=_within(10**15),
+    )
+    loose: bool = option(False, "trust table entries from deeper searches and other histories")
+
+    def __attrs_post_init__(self) -> None:
+        if self.low is not None and self.high is not None and self.low > self.high:
+            raise ValueError(f"low ({self.low:g}) must not be above high ({self.high:g})")
+        if self.plain and self._selective:
+            raise ValueError(f"plain=true is the textbook's search, with no {self._selective[0]}")
+
+    @property
+    def _selective(self) -> list[str]:
+        return [name for name in _SELECTIVE if getattr(self, name)]
+
+    def objection(self, task: Task) -> str | None:
+
+        if task.distance and task.game.properties.chance:
+            return "chance leaves the distance to the end open"
+        if task.distance and not is_duel(task):
+            return "a distance needs one winner and one loser"
+        if task.distance and not is_numeric(task) and not (task.solving and payoff_levels(task)):
+            return f"it finds no distance with the domain {task.domain.name}"
+        if not (is_duel(task) or is_numeric(task)) and task.evaluator.evaluation.kind == "outcome":
+            return "an outcome for one player does not say how the others fare"
+        if (self.reductions or self.futility) and not (is_numeric(task) or task.solving):
+            return f"reductions and futility need numbers, which {task.domain.name}'s are not"
+        return None
+
+    def preference(self, task: Task) -> int:
+        return 10
+
+    def search(self, task: Task) -> Result:
+
+        known, state = task.game.properties, task.state
+        values = _kept_values(task, 0 if is_duel(task) else state.mover)
+        plan = self._plan(task, values)
+        result, spent = None, 0
+        suits_solver = not (plan.plain or known.is_tree or known.uses_history or task.trace)
+        if suits_solver and plan.any_depth and not state.over and (levels := payoff_levels(task)):
+            solving = Solving(task, plan, levels)
+            result, spent = solving.run(), solving.team.nodes
+        result = result or Deepening(task, plan, values, spent).run()
+        return attrs.evolve(result, notes=(*self._notes(task, plan), *result.notes))
+
+    def _plan(self, task: Task, values: Values) -> Plan:
+
+        low, high = self._bounds(task, values)
+        selective = not task.solving
+        return Plan(
+            plain=self.plain,
+            megabytes=0 if self.plain else self.table,
+            deep_cuts=values.numeric or task.domain.total or task.domain.distributive,
+            any_depth=task.solving and task.budget.depth is None,
+            low=low,
+            high=high,
+            checks_bounds=(self.low, self.high) != (None, None) and task.game.properties.chance,
+            quiescence=selective and self.quiescence and "noisy" in task.game.properties.hints,
+            reductions=selective and self.reductions,
+            futility=self.futility if selective else 0,
+            loose=selective and self.loose,
+        )
+
+    def _bounds(self, task: Task, values: Values) -> tuple[float, float]:
+        """On the leaves' values: from the options, or else from the evaluation's range."""
+        known = task.evaluator.evaluation
+        if not (values.numeric and task.game.properties.chance):
+            return -math.inf, math.inf
+        if known.kind == "outcome":
+            ends = list(values.extremes)
+        elif values.lifts_as_they_are:
+            ends = [known.low, known.high]
+        else:
+            ends = [-math.inf, math.inf]
+        turned = values.hero and known.kind != "outcome"
+        for end, given in enumerate((self.low, self.high)):
+            if given is not None and math.isfinite(given):
+                ends[end] = given if known.kind == "outcome" else task.domain.lift(given)
+        if ends[0] > ends[1]:
+            raise PlyforgeError(
+                f"alphabeta's options low and high leave no room: the leaves would lie "
+                f"between {ends[0]:g} and {ends[1]:g}"
+            )
+        return (-ends[1], -ends[0]) if turned else (ends[0], ends[1])
+
+    def _notes(self, task: Task, plan: Plan) -> list[str]:
+
+        notes, players = [], task.game.players
+        if not is_duel(task) and not task.state.over:
+            mover = players[task.state.mover]
+            notes.append(f"All the others are taken to oppose {mover}, so the value is not exact.")
+            if task.state.mover:
+                notes.append(f"As {players[0]} is among them, the value is {mover}'s, negated.")
+        if not plan.deep_cuts:
+            name = task.domain.name
+            notes.append(f"The domain {name} is not distributive, so only shallow cuts were made.")
+        if used := [name for name in _SELECTIVE if getattr(plan, name)]:
+            notes.append(f"These options can change the value at a depth: {', '.join(used)}.")
+        if unused := [name for name in self._selective if name not in used]:
+            why = "when solving" if task.solving else "as the game marks no move as noisy"
+            notes.append(f"Not used {why}: {', '.join(unused)}.")
+        return notes
+
+
+def _kept_values(task: Task, hero: int) -> Values:
+    """The table's entries are in these values' encoding, so the two are kept together."""
+
+    kept: dict[int, Values] = task.keep("alphabeta values", dict)
+    if hero not in kept or not kept[hero].can_be_kept:
+        by_levels = task.distance and not is_numeric(task)
+        kept[hero] = Values(task, hero, payoff_levels(task) if by_levels else None)
+    return kept[hero]
+
+
+@hookimpl
+def plyforge_algorithms() -> list[type[Algorithm]]:
+    return [AlphaBeta]

@@ -1,0 +1,36 @@
+/* What Cython cannot say: 128-bit ranks, and atomics. */
+#include <string.h>
+
+/* A number and its haste as one integer that orders by the number first. Haste is above 0 for
+ * a win and below for a loss, and the further from 0 the sooner the game ends. */
+typedef __int128 Rank;
+
+#define MOST_HASTE (1 << 30)
+#define RANK_TOP ((Rank)1 << 100)
+
+static inline long long ordered(double number) {
+    long long bits;
+    memcpy(&bits, &number, 8);
+    return bits < 0 ? -(bits & 0x7fffffffffffffffll) : bits;
+}
+
+static inline Rank rank_of(double number, int haste) {
+    return (Rank)ordered(number) * ((Rank)1 << 32) + haste;
+}
+
+static inline int haste_of(Rank rank) { return (int)(unsigned int)rank; }
+
+static inline double number_of(Rank rank) {
+    if (rank >= RANK_TOP || rank <= -RANK_TOP) return rank > 0 ? __builtin_inf() : -__builtin_inf();
+    long long bits = (long long)((rank - haste_of(rank)) >> 32), size = bits < 0 ? -bits : bits;
+    double number;
+    memcpy(&number, &size, 8);
+    return bits < 0 ? -number : number;
+}
+
+#define try_lock(byte) (!__atomic_exchange_n(byte, 1, __ATOMIC_ACQUIRE))
+#define unlock(byte) __atomic_store_n(byte, 0, __ATOMIC_RELEASE)
+#define peek(word) __atomic_load_n(word, __ATOMIC_RELAXED)
+#define poke(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
+#define prefetch(address) __builtin_prefetch(address)
+#define bit_length(word) (64 - __builtin_clzll((word) | 1))

@@ -1,0 +1,24 @@
+"""How one search is to run: the options, settled against the task."""
+
+from __future__ import annotations
+
+import math
+
+import attrs
+
+
+@attrs.frozen(kw_only=True)
+class Plan:
+    plain: bool
+    megabytes: float
+    deep_cuts: bool
+    any_depth: bool
+    """No depth was asked for, so a deeper value is as good as any."""
+    low: float = -math.inf
+    high: float = math.inf
+    checks_bounds: bool = False
+    """`low` and `high` are the user's word, so each leaf is held to them."""
+    quiescence: bool = False
+    reductions: bool = False
+    futility: float = 0
+    loose: bool = False

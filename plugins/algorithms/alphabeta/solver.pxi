@@ -1,0 +1,204 @@
+# The solver answers one question: played to the end, is the position's grade at least this?
+#
+# A grade is a whole payoff times GRADE, plus its haste. So a question can be "is it a win?" or
+# "a win within nine moves?", and in the second no line is followed past the ninth.
+
+cdef enum:
+    GRADE = 65536
+    NO_GRADE = -(1 << 30)  # below them all
+    # A level's usual size is a running mean of its subtrees' nodes, times this.
+    SIZE_SCALE = 64
+    # The table and the hints pay for themselves only above subtrees of some size.
+    TABLED_SIZE = 8 * SIZE_SCALE
+    HINTED_SIZE = 5 * SIZE_SCALE
+    SHARED_SIZE = 60 * SIZE_SCALE
+    # A look for a win in one that succeeds pays for this many that do not.
+    LOOK_REWARD = 16
+    MOST_LOOK_CREDIT = 1024
+
+cdef struct Bounds:
+    int lower, upper
+
+GRADES_TO_A_PAYOFF = GRADE
+
+
+@cython.final
+cdef class Solver(Worker):
+    cdef Frame *base
+    cdef PlyKey key
+    cdef int *levels
+    cdef int least_payoff, most_payoff
+
+    def __init__(self, task, Table table not None, int least_payoff, list levels):
+        """`levels` has, for each payoff from the least up, the payoff that it counts as."""
+        Worker.__init__(self, task, table)
+        self.base, self.least_payoff = self.root, least_payoff
+        self.most_payoff = least_payoff + len(levels) - 1
+        self.key = self.rules.symmetric_key if task.game.properties.symmetries else self.rules.key
+        self.levels = <int *>malloc(len(levels) * sizeof(int))
+        if self.levels == NULL:
+            raise MemoryError()
+        for at, level in enumerate(levels):
+            self.levels[at] = level
+
+    def __dealloc__(self):
+        free(self.levels)
+
+    def ask(self, int need, through=None):
+        """A bound on the grade, on one side of `need` or the other, and a move; None if halted."""
+        cdef int bound = 0
+        self.restrict(through)
+        with nogil:
+            if may_enter(self):
+                bound = prove(self, self.base, need)
+        self.cursor.check()
+        return None if self.halted else (bound, self.base.chosen)
+
+    def advance(self, PlyMove move):
+        """Later questions are about the position after this move. Returns who moves there."""
+        self.restrict(None)
+        if list_moves(self, self.base):
+            self.rules.play(self.context, self.base.state, move, self.base.below.state)
+            self.base = self.base.below
+        self.cursor.check()
+        return None if self.base.state.player == PLY_OVER else self.base.state.player
+
+
+def grade_of(int payoff, int plies):
+    return grade(payoff, plies)
+
+
+cdef inline int grade(int payoff, int plies) noexcept nogil:
+    return payoff * GRADE + ((payoff > 0) - (payoff < 0)) * (FAR - plies)
+
+
+cdef inline int shifted(int bound, int plies) noexcept nogil:
+    """The grade with its distance counted from a position this many moves further on."""
+    return bound + ((bound > 0) - (bound < 0)) * plies
+
+
+cdef inline int final_grade(Solver s, const Frame *f) noexcept nogil:
+    cdef double paid[PLY_MAX_PLAYERS]
+    s.rules.payoffs(s.context, f.state, paid)
+    s.leaves += 1
+    s.deepest = max(s.deepest, f.level)
+    cdef int payoff = min(max(<int>paid[0], s.least_payoff), s.most_payoff)
+    return grade(s.levels[payoff - s.least_payoff], f.level)
+
+
+cdef inline int limit_of(Solver s, int side, int plies) noexcept nogil:
+    """The best that a side can hope for, from its own view, if the game lasts this long."""
+    return side * grade(s.levels[s.most_payoff - s.least_payoff if side > 0 else 0], plies)
+
+
+cdef inline bint look_ahead(Solver s, Frame *f, int side, int goal, int *best) noexcept nogil:
+    """Whether one move each is enough to answer, as when one of them wins. Sets `best` if so."""
+    cdef int at, found, most = NO_GRADE
+    cdef int hoped = limit_of(s, side, f.level + 2), feared = -limit_of(s, -side, f.level + 2)
+    cdef PlyState *after = f.below.state
+    for at in range(1, f.count):
+        if f.moves[at] == f.killers[0]:
+            f.moves[0], f.moves[at] = f.moves[at], f.moves[0]
+    for at in range(f.count):
+        s.rules.play(s.context, f.state, f.moves[at], after)
+        if after.player == PLY_OVER:
+            found = side * final_grade(s, f.below) if may_enter(s) else goal
+        elif feared >= goal:
+            found = feared
+        elif hoped < goal:
+            found = hoped
+        else:
+            most = goal
+            continue
+        if found >= goal:
+            f.chosen = f.killers[0] = f.moves[at]
+            best[0] = found
+            return True
+        if found > most:
+            f.chosen, most = f.moves[at], found
+    if most < goal:
+        best[0] = most
+    return most < goal
+
+
+cdef int prove(Solver s, Frame *f, int need) noexcept nogil:
+    """A lower bound if that is at least `need`, and otherwise an upper bound below it."""
+    cdef int side = 1 if f.state.player == 0 else -1
+    cdef int goal = need if side > 0 else 1 - need
+    cdef int best = NO_GRADE, found, at, fresh, ahead
+    cdef long long began = s.nodes, size = f.usual_size or SHARED_SIZE
+    cdef bint is_base = f == s.base, tabled = s.table.buckets and size >= TABLED_SIZE
+    cdef bint shares = s.table.shared and tabled and size >= SHARED_SIZE
+    cdef Bounds known = Bounds(-limit_of(s, -1, 1), limit_of(s, 1, 1))
+    cdef Head head
+    cdef Frame *child
+    cdef PlyMove move
+
+    if f.level >= s.longest:
+        s.endless = s.halted = True
+    if s.halted or not list_moves(s, f):
+        return 0
+    if f.look_credit >= -LOOK_REWARD or is_base or (
+        limit_of(s, side, f.level + 2) < goal or -limit_of(s, -side, f.level + 2) >= goal
+    ):
+        if look_ahead(s, f, side, goal, &best):
+            f.look_credit = min(f.look_credit + LOOK_REWARD, MOST_LOOK_CREDIT)
+            return side * best
+        f.look_credit -= 1
+    elif s.nodes % 64 == 0:
+        f.look_credit = -LOOK_REWARD
+
+    head.marks = head.depth = head.move = 0
+    if tabled:
+        find_key(s, f, s.key)
+        if s.table.read(f.code, f.key, &head, <PlyWord *>&known) and not is_base:
+            if shifted(known.lower, -f.level) >= need:
+                return shifted(known.lower, -f.level)
+            if shifted(known.upper, -f.level) < need:
+                return shifted(known.upper, -f.level)
+
+    child, fresh, ahead = f.below, f.count, bring_forward(f, head.move)
+    for at in range(f.count):
+        if at >= ahead and at < f.count - 1:
+            if at == ahead:
+                weigh_moves(s, f, at, s.has_order and size >= HINTED_SIZE, not s.has_order)
+            if shares and at:
+                fresh = pick_free_move(s, f, at, fresh)
+            else:
+                pick_move(f, at, fresh)
+        move = f.moves[at]
+        s.rules.play(s.context, f.state, move, child.state)
+        if not may_enter(s):
+            return 0
+        if child.state.player == PLY_OVER:
+            found = side * final_grade(s, child)
+        else:
+            if shares:
+                set_busy(s, f, move, True)
+            found = side * prove(s, child, need)
+            if shares:
+                set_busy(s, f, move, False)
+        if s.halted or s.context.fault:
+            s.halted = True
+            return 0
+        if found > best:
+            best, f.chosen = found, move
+        if found >= goal:
+            head.move = fingerprint(move)
+            if not s.has_order:
+                reward(s, f, move, bit_length(s.nodes - began))
+            break
+
+    size = SIZE_SCALE * (s.nodes - began)
+    f.usual_size += (size - f.usual_size) // 32 if f.usual_size else size
+    best *= side
+    if s.table.buckets and (tabled or size >= 4 * TABLED_SIZE) and not (is_base and s.restricted):
+        if not tabled:
+            find_key(s, f, s.key)
+        if best >= need:
+            known.lower = shifted(best, f.level)
+        else:
+            known.upper = shifted(best, f.level)
+        head.worth = max(head.worth if head.marks else 0, bit_length(s.nodes - began))
+        s.table.write(f.code, f.key, &head, <PlyWord *>&known)
+    return best

@@ -1,0 +1,205 @@
+# The transposition table. Whole keys are compared, so two positions are never confused.
+#
+# Threads: an entry is read or written only by the holder of its bucket's lock, and a thread
+# that does not get the lock at once takes it for a miss. So nobody sees half an entry, and as
+# every entry is true whoever wrote it, a race can only cost time. The table grows only while
+# it is not shared. `busy` and `finished` are relaxed atomics, and decide no value.
+
+cdef enum:
+    USED = 16  # In `Head.marks`. The bits below are the bounds, then which of them are sure.
+    ASIDE = 32  # The entry is filed under its key and its depth together.
+    FIRST_BUCKETS = 64
+    BUSY_SLOTS = 4096
+    HUGE_PAGE = 2097152
+
+# An entry is a head, a key and a payload. A bucket is whole cache lines of entries.
+cdef struct Head:
+    unsigned char lock  # of the bucket, in its first entry
+    unsigned char marks
+    unsigned char age
+    unsigned char worth
+    unsigned short depth
+    unsigned short move
+
+
+cdef inline PlyWord hash_of(const PlyWord *key, int words) noexcept nogil:
+    cdef PlyWord code = 0
+    cdef int at
+    for at in range(words):
+        code = (code ^ code >> 29 ^ key[at]) * 0x9e3779b97f4a7c15ULL
+    return ply_mix(code)
+
+
+cdef inline PlyWord aside(PlyWord code, int depth) noexcept nogil:
+    return ply_mix(code + depth + 1)
+
+
+cdef inline bint same_words(const PlyWord *a, const PlyWord *b, int words) noexcept nogil:
+    cdef int at
+    for at in range(words):
+        if a[at] != b[at]:
+            return False
+    return True
+
+
+cdef inline void copy_words(PlyWord *to, const PlyWord *source, int words) noexcept nogil:
+    if words <= 2:
+        to[0], to[words - 1] = source[0], source[words - 1]
+    else:
+        memcpy(to, source, 8 * words)
+
+
+@cython.final
+cdef class Table:
+    """It uses the start of its memory, and more as it fills, so a small search touches little."""
+
+    cdef object memory
+    cdef PlyWord *words
+    cdef PlyWord *busy
+    cdef PlyWord finished
+    cdef size_t buckets, most_buckets, added
+    cdef int key_words, payload_words, entry_words, bucket_words, ways
+    cdef unsigned char age
+    cdef bint shared
+
+    def __init__(self, cursor, double megabytes, int payload_words):
+        self.key_words = (<PlyRoot *><size_t>cursor.address).rules.key_words
+        self.payload_words = payload_words
+        self.entry_words = 1 + self.key_words + payload_words
+        self.bucket_words = (2 * self.entry_words + 7) // 8 * 8
+        self.ways = self.bucket_words // self.entry_words
+        cdef size_t fitting = <size_t>(megabytes * 2**20) // (8 * self.bucket_words)
+        if not fitting:
+            return
+        self.most_buckets = <size_t>1 << (bit_length(fitting) - 1)
+        self.buckets = min(<size_t>FIRST_BUCKETS, self.most_buckets)
+        try:
+            self.memory = mmap.mmap(
+                -1, 8 * self.bucket_words * self.most_buckets, flags=mmap.MAP_PRIVATE
+            )
+        except OSError:
+            raise PlyforgeError(f"there is no room for a table of {megabytes:g} MB") from None
+        cdef unsigned char[::1] view = self.memory
+        self.words = <PlyWord *>&view[0]
+        if hasattr(mmap, "MADV_HUGEPAGE") and len(self.memory) > HUGE_PAGE:
+            try:
+                self.memory.madvise(mmap.MADV_HUGEPAGE, HUGE_PAGE)
+            except OSError:  # The kernel has no huge pages, which costs only speed.
+                pass
+
+    def __dealloc__(self):
+        free(self.busy)
+
+    def begin_search(self):
+        """Entries from earlier searches become the first to be replaced."""
+        self.age += 1
+
+    def share(self, bint shared):
+        """Call this before several threads use the table, and again after."""
+        if shared and self.busy == NULL:
+            self.busy = <PlyWord *>calloc(BUSY_SLOTS, 8)
+            if self.busy == NULL:
+                raise MemoryError()
+        if shared and self.buckets < self.most_buckets:
+            self.grow(self.most_buckets)
+        self.shared, self.finished = shared, 0
+
+    def finish(self):
+        """One thread has the answer, so the others stop."""
+        poke(&self.finished, 1)
+
+    cdef void wipe(self) noexcept nogil:
+        if self.buckets:
+            memset(self.words, 0, 8 * self.bucket_words * self.buckets)
+        self.added = 0
+
+    cdef inline PlyWord *bucket(self, PlyWord code) noexcept nogil:
+        return self.words + (code & (self.buckets - 1)) * self.bucket_words
+
+    cdef inline bint holds(
+        self, const PlyWord *entry, const PlyWord *key, const Head *like
+    ) noexcept nogil:
+        cdef const Head *head = <const Head *>entry
+        return (
+            same_words(entry + 1, key, self.key_words)
+            and head.marks & (USED | ASIDE) == USED | like.marks & ASIDE
+            and (not like.marks & ASIDE or head.depth == like.depth)
+        )
+
+    cdef inline bint read(
+        self, PlyWord code, const PlyWord *key, Head *head, PlyWord *payload
+    ) noexcept nogil:
+        """On the way in, `head` says whether the entry is aside, and at which depth."""
+        cdef PlyWord *first = self.bucket(code)
+        cdef PlyWord *entry = first
+        cdef bint found = False
+        if self.shared and not try_lock(&(<Head *>first).lock):
+            return False
+        for _ in range(self.ways):
+            if self.holds(entry, key, head):
+                copy_head(head, <Head *>entry)
+                copy_words(payload, entry + 1 + self.key_words, self.payload_words)
+                found = True
+                break
+            entry += self.entry_words
+        if self.shared:
+            unlock(&(<Head *>first).lock)
+        return found
+
+    cdef inline void write(
+        self, PlyWord code, const PlyWord *key, Head *head, const PlyWord *payload
+    ) noexcept nogil:
+        cdef PlyWord *first = self.bucket(code)
+        cdef PlyWord *entry = first
+        cdef PlyWord *victim = first
+        cdef int worth, least = 1000
+        if self.shared and not try_lock(&(<Head *>first).lock):
+            return
+        for _ in range(self.ways):
+            if self.holds(entry, key, head):
+                victim, least = entry, -2
+                break
+            worth = (<Head *>entry).worth + 256 * ((<Head *>entry).age == self.age)
+            if not (<Head *>entry).marks:
+                worth = -1
+            if worth < least:
+                victim, least = entry, worth
+            entry += self.entry_words
+        head.marks |= USED
+        head.age = self.age
+        copy_head(<Head *>victim, head)
+        copy_words(victim + 1, key, self.key_words)
+        copy_words(victim + 1 + self.key_words, payload, self.payload_words)
+        if self.shared:
+            unlock(&(<Head *>first).lock)
+        elif least != -2 and self.buckets < self.most_buckets:
+            self.added += 1
+            if 3 * self.added > self.buckets * self.ways:
+                self.grow(min(4 * self.buckets, self.most_buckets))
+
+    cdef void grow(self, size_t buckets) noexcept nogil:
+        """Each old bucket splits among new ones of its own, so every entry finds room."""
+        cdef size_t index, old = self.buckets
+        cdef PlyWord *entry
+        cdef PlyWord *target
+        cdef PlyWord code
+        cdef int way
+        self.buckets = buckets
+        for index in range(old):
+            for way in range(self.ways):
+                entry = self.words + index * self.bucket_words + way * self.entry_words
+                if not (<Head *>entry).marks:
+                    continue
+                code = hash_of(entry + 1, self.key_words)
+                if (<Head *>entry).marks & ASIDE:
+                    code = aside(code, (<Head *>entry).depth)
+                if code & (buckets - 1) != index:
+                    target = self.bucket(code) + way * self.entry_words
+                    memcpy(target, entry, 8 * self.entry_words)
+                    (<Head *>entry).marks = 0
+
+
+cdef inline void copy_head(Head *to, const Head *source) noexcept nogil:
+    """All but the lock, which other threads may be trying."""
+    to.marks, to.age, to.worth = source.marks, source.age, source.worth
+    to.depth, to.move = source.depth, source.move

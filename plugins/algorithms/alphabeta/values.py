@@ -1,0 +1,162 @@
+"""A domain's values in the form that the native loop takes: numbers, words, or objects."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property, reduce
+from typing import Any
+
+from plyforge import NativeValues, NumericDomain, PlyforgeError, Score, State, Task
+from plyforge.plugins.algorithms.alphabeta.core import Objects
+
+MOST_OBJECTS = 200_000
+_MOST_WORDS = 16
+_MOST_PAYOFF = 4096
+
+
+def is_duel(task: Task) -> bool:
+    """One player, or two of whom one gains what the other loses."""
+    return task.game.properties.players == 1 or task.game.properties.zero_sum
+
+
+def is_numeric(task: Task) -> bool:
+    return isinstance(task.domain, NumericDomain) and not getattr(task.domain, "exact", False)
+
+
+def whole_payoffs(task: Task) -> range | None:
+    """The scores that a leaf can have, if they are payoffs, whole and few."""
+    known = task.game.properties
+    reads_payoffs = task.evaluator.is_payoffs or (
+        known.is_tree and task.evaluator.evaluation.kind == "number"
+    )
+    low, high = min(known.payoff_low, 0), max(known.payoff_high, 0)
+    if reads_payoffs and known.whole_payoffs and max(-low, high) <= _MOST_PAYOFF:
+        return range(math.floor(low), math.ceil(high) + 1)
+    return None
+
+
+def payoff_levels(task: Task) -> dict[int, int] | None:
+    """For each payoff, the one nearest 0 that is worth the same; None unless more is better.
+
+    Such a domain ranks finished games as these numbers do, so it can be solved as numbers.
+    """
+    payoffs, domain = whole_payoffs(task), task.domain
+    if payoffs is None or task.game.properties.chance or not is_duel(task):
+        return None
+    if is_numeric(task) and type(domain).lift is NumericDomain.lift:
+        return {payoff: payoff for payoff in payoffs}
+    try:
+        worth = {payoff: domain.lift(payoff) for payoff in payoffs}
+    except (PlyforgeError, ArithmeticError, ValueError):
+        return None  # The range is generous, and the game may never pay what is refused.
+    if not all(domain.leq(worth[payoff - 1], worth[payoff]) for payoff in payoffs[1:]):
+        return None
+    levels = {0: 0}
+    for payoff in sorted(payoffs, key=abs)[1:]:
+        nearer = payoff - (1 if payoff > 0 else -1)
+        levels[payoff] = levels[nearer] if worth[payoff] == worth[nearer] else payoff
+    return dict(sorted(levels.items()))
+
+
+class Values:
+    """Scores are the hero's, whom all others oppose; values are the first player's side's.
+
+    With `levels`, the values are those numbers instead of the domain's own.
+    """
+
+    def __init__(self, task: Task, hero: int, levels: dict[int, int] | None = None) -> None:
+        domain, known = task.domain, task.game.properties
+        self.domain, self.evaluator, self.hero, self.levels = domain, task.evaluator, hero, levels
+        self.is_tree, self._payoffs = known.is_tree, whole_payoffs(task)
+        self.in_fractions = levels is None and bool(getattr(domain, "exact", False))
+        self.numeric = levels is not None or is_numeric(task)
+        self.lifts_as_they_are = (
+            is_numeric(task)
+            and type(domain).lift is NumericDomain.lift
+            and type(domain).estimate is NumericDomain.estimate
+        )
+        self.as_they_are = self.lifts_as_they_are and not hero
+        # Two of a tree's fractions may round to the same score.
+        self.follow_from_scores = not (self.in_fractions and known.is_tree)
+        self.objects: Objects | None = None
+        self.native: NativeValues[Any] | None = None
+        if not self.numeric:
+            self.native = None if known.chance else domain.native()
+            if self.native is None or self.native.words > _MOST_WORDS:
+                self.objects = held = Objects(domain, MOST_OBJECTS)
+                self.native = NativeValues(1, held.encode, held.decode, held.address, held.check)
+        # A domain's own functions may hoard values, which would pile up over a long match.
+        self.can_be_kept = self.allow_threads or self.objects is not None
+
+    @property
+    def payload_words(self) -> int:
+        """A number with its haste, or a value with the window that it was found in."""
+        return 2 if self.native is None else 3 * self.native.words
+
+    @property
+    def allow_threads(self) -> bool:
+        return self.native is None or self.native.address is None
+
+    def lift(self, parts: Sequence[float], over: bool, state: State | None) -> Any:
+        if state is not None and not self.hero:
+            return self.of_score(self.evaluator.exact(state), over)
+        return self.of_score(self.evaluator.score(parts), over)
+
+    def of_score(self, score: Any, over: bool = True) -> Any:
+        if self.levels is not None:
+            return float(self.levels[score] if over else 0)
+        lift = self.domain.lift if over else self.domain.estimate
+        if self.numeric:
+            number = float(lift(score))
+            if math.isnan(number):
+                raise PlyforgeError(f"the domain {self.domain.name} gave no number for {score}")
+            return 0 - number if self.hero else number
+        if not self.hero:
+            return lift(score)
+        return lift(tuple(-part for part in score) if isinstance(score, tuple) else -score)
+
+    def expect(self, state: State | None, weights: list[float], values: list[Any]) -> Any:
+        """A game's weights are whole numbers; a tree's fractions come from its state."""
+        exact = [Fraction(w) for w in weights] if state is None else list(state.chances.values())
+        total = sum(exact)
+        return self.domain.expect([(w / total, v) for w, v in zip(exact, values, strict=True)])
+
+    def fail(self) -> None:
+        self.can_be_kept = False
+        if self.native is not None and self.native.check is not None:
+            self.native.check()
+        raise PlyforgeError(f"the domain {self.domain.name} failed, and did not say why")
+
+    def leq(self, a: Any, b: Any) -> bool:
+        return bool(a <= b) if self.numeric else self.domain.leq(a, b)
+
+    def combine(self, joins: bool, values: Sequence[Any]) -> Any:
+        if self.numeric:
+            return max(values) if joins else min(values)
+        return reduce(self.domain.join if joins else self.domain.meet, values)
+
+    @cached_property
+    def extremes(self) -> tuple[Any, Any]:
+        """Bounds on the value of any finished game."""
+        loosest = (-math.inf, math.inf) if self.numeric else (self.domain.bottom, self.domain.top)
+        known = self.evaluator.evaluation
+        scores: Sequence[Score]
+        if self.is_tree:
+            return loosest
+        if known.kind == "outcome":
+            scores = self.evaluator.game.outline.outcomes
+        elif known.win is not None:
+            scores = [self.evaluator.score([k * known.win] * known.width) for k in (-1, 0, 1)]
+        elif self.as_they_are:
+            return known.low, known.high
+        elif self._payoffs is not None:
+            scores = self._payoffs
+        else:
+            return loosest
+        try:
+            values = [self.of_score(score) for score in scores]
+            return self.combine(False, values), self.combine(True, values)
+        except (PlyforgeError, ArithmeticError, ValueError):
+            return loosest  # A score that the domain refuses may never come up.

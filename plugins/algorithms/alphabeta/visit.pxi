@@ -1,0 +1,322 @@
+# Alpha-beta, written once for every kind of value.
+#
+# For a position worth v, `visit` returns r with α ∨ (β ∧ r) = α ∨ (β ∧ v). Among numbers r is
+# then v or a bound on it; in a lattice it need be neither. `Frame.sure` says which halves of that
+# equation hold whatever lies past the horizon: LOWER if v is no less, UPPER if it is no more.
+
+cdef enum:
+    MOST_NOISY_MOVES = 10  # in a row, past the horizon
+    FUTILE_DEPTH = 4
+    SHARED_DEPTH = 3  # Threads keep out of each other's way from this depth up.
+
+
+cdef inline Value visit(Search s, Frame *f, int depth, Value alpha, Value beta) noexcept nogil:
+    cdef Value value = alpha
+    if not may_enter(s):
+        return value
+    if s.tracing and f.level:
+        record_entry(s, f)
+    f.length = 0
+    if Value is Word:
+        if s.has_objects and s.objects.crowded:
+            forget_objects(s, f)
+    if f.state.player == PLY_OVER:
+        value = scored(s, f, alpha)
+    elif f.level >= MOST_LEVELS or depth <= 0 and f.state.player != PLY_CHANCE and (
+        not s.quiescence or depth <= -MOST_NOISY_MOVES
+    ):
+        if s.to_the_end:
+            s.endless = s.halted = True
+        value = scored(s, f, alpha)
+    else:
+        value = branch(s, f, depth, alpha, beta)
+    if s.tracing and f.level and not is_halted(s):
+        record_exit(s)
+    return value
+
+
+cdef inline Value scored(Search s, Frame *f, Value like) noexcept nogil:
+    cdef Value value = leaf(s, f, like)
+    if s.tracing:
+        record_value(s, value, BOTH, False)
+    return value
+
+
+cdef Value branch(Search s, Frame *f, int depth, Value alpha, Value beta) noexcept nogil:
+    """A position with moves: from the table if it is there, and otherwise into the table."""
+    cdef PlyWord payload[1 + 3 * PLY_MAX_VALUE_WORDS]
+    cdef Head head, shallow
+    cdef PlyWord code = 0, digest = 0
+    cdef Value value = alpha
+    cdef unsigned short first = 0
+    cdef bint by_chance = f.state.player == PLY_CHANCE, is_aside = False, found
+    cdef bint tabled = s.table.buckets and not (f.level == 0 and s.restricted) and (
+        depth > 0 or depth == 0 and by_chance and f.level and f.above.state.player == PLY_CHANCE
+    )
+    if tabled:
+        find_key(s, f, s.rules.key)
+        code, head.marks, head.depth = f.code, 0, 0
+        prefetch(s.table.bucket(code))
+        if s.uses_history:
+            digest = s.rules.digest(s.context, f.state)
+        found = s.table.read(code, f.key, &head, payload)
+        if found:
+            first = head.move
+            if recall(s, f, depth, alpha, beta, &head, payload, digest, &value):
+                return value
+        if found and head.depth > depth and not (s.any_depth or s.loose):
+            # A deeper value is not the value at this depth, so this one is filed apart.
+            is_aside, code, shallow.marks, shallow.depth = True, aside(code, depth), ASIDE, depth
+            if s.table.read(code, f.key, &shallow, payload):
+                if recall(s, f, depth, alpha, beta, &shallow, payload, digest, &value):
+                    return value
+    if f.level == 0 and s.first:
+        first = s.first
+    if by_chance:
+        value = average(s, f, depth, alpha, beta)
+    else:
+        value = choose(s, f, depth, alpha, beta, first)
+    if tabled and not f.probing and not is_halted(s):
+        head.marks = pack(s, f, alpha, beta, value, payload, digest) | (ASIDE if is_aside else 0)
+        head.depth, head.worth, head.move = depth, min(depth, 255), fingerprint(f.chosen)
+        if Value is Rank:
+            if first and (value <= alpha if maximises(s, f) else value >= beta):
+                head.move = first
+        s.table.write(code, f.key, &head, payload)
+    return value
+
+
+cdef inline Rank seen_from(Rank rank, int plies) noexcept nogil:
+    """The rank with its distance counted from a position this many moves further on."""
+    return rank + ((haste_of(rank) > 0) - (haste_of(rank) < 0)) * plies
+
+
+cdef inline int pack(
+    Search s, const Frame *f, Value alpha, Value beta, Value value, PlyWord *payload, PlyWord digest
+) noexcept nogil:
+    """Writes an entry's payload, and returns its marks.
+
+    A number is stored as a bound. In a lattice that is unsound, so the window is stored too.
+    """
+    cdef int bounds = BOTH, words = words_in(s, value)
+    if s.uses_history:
+        payload[s.table.payload_words - 1] = digest
+    if Value is Rank:
+        bounds = LOWER if value >= beta else UPPER if value <= alpha else BOTH
+        value = seen_from(value, f.state.ply - s.root.state.ply)
+        memcpy(payload, &value, 8 * words)
+    else:
+        copy_words(payload, value.words, words)
+        copy_words(payload + words, alpha.words, words)
+        copy_words(payload + 2 * words, beta.words, words)
+    return bounds | (f.sure & bounds) << 2
+
+
+cdef inline bint recall(
+    Search s, Frame *f, int depth, Value alpha, Value beta,
+    const Head *head, const PlyWord *payload, PlyWord digest, Value *value,
+) noexcept nogil:
+    """Whether the entry answers for this window, with just what a search to this depth gives."""
+    cdef int bounds = head.marks & BOTH, sure = head.marks >> 2 & BOTH
+    cdef int at, words = words_in(s, alpha)
+    if f.level == 0 or not s.deep_cuts:
+        return False
+    if s.uses_history and payload[s.table.payload_words - 1] != digest:
+        if not s.loose:
+            return False
+        sure = 0
+    if head.depth < depth:
+        bounds = sure
+    elif head.depth > depth and not (s.any_depth or s.loose):
+        return False
+    if Value is Rank:
+        memcpy(value, payload, 8 * words)
+        value[0] = seen_from(value[0], <int>s.root.state.ply - <int>f.state.ply)
+        if bounds & LOWER and value[0] >= beta:
+            f.sure = sure | UPPER
+        elif bounds & UPPER and value[0] <= alpha:
+            f.sure = sure | LOWER
+        elif bounds == BOTH and not f.on_line:
+            f.sure = sure
+        else:
+            return False
+    else:
+        if bounds != BOTH or f.on_line:
+            return False
+        if s.native == NULL:
+            # Each bit is a game of its own, and matters only where the window is open.
+            for at in range(words):
+                if beta.words[at] & ~alpha.words[at] & (
+                    payload[words + at] | ~payload[2 * words + at]
+                ):
+                    return False
+        elif not (
+            s.native.leq(s.native, payload + words, alpha.words)
+            and s.native.leq(s.native, beta.words, payload + 2 * words)
+        ):
+            return False
+        copy_words(value.words, payload, words)
+        f.sure = sure
+    if s.tracing:
+        record_value(s, value[0], bounds, True)
+    return True
+
+
+cdef inline Value choose(
+    Search s, Frame *f, int depth, Value alpha, Value beta, unsigned short first
+) noexcept nogil:
+    cdef bint joins = maximises(s, f), quiet_is_futile = False, cut = False
+    cdef bint shares = s.table.shared and s.table.buckets and depth >= SHARED_DEPTH
+    cdef Value low = alpha, high = beta, best = extreme(s, not joins, alpha), found
+    # The mover's own bound rests on the moves that set it, and the other on all the moves.
+    cdef int own = LOWER if joins else UPPER, other = BOTH - own, sure = BOTH
+    cdef int at, fresh, ahead = 0, left
+    cdef PlyMove move, chosen = 0
+    cdef Frame *child
+    cdef double lead
+
+    if depth <= 0:
+        best, sure = scored(s, f, alpha), 0
+        if joins:
+            low = combine(s, True, low, best)
+        else:
+            high = combine(s, False, high, best)
+        if is_halted(s) or leq(s, high, low):
+            return best
+    if Value is Rank:
+        if s.futility and 0 < depth <= FUTILE_DEPTH and f.level and not f.on_line:
+            lead = lead_over(s, f, joins, beta if joins else alpha)
+            if lead >= s.futility * depth:
+                return scored(s, f, alpha)
+            quiet_is_futile = -lead_over_both(lead, alpha, beta) >= s.futility * (depth + 0.5)
+    if not list_moves(s, f):
+        return best
+    if s.tracing and depth > 0:
+        record_branch(s, f, f.count)
+    if s.plain:
+        left_to_right(f)
+    elif depth <= 0:
+        keep_noisy_moves(s, f)
+    else:
+        ahead = bring_forward(f, first)
+        f.promise[0] = 0
+    child, fresh = f.below, f.count
+    child.probing = False
+
+    for at in range(f.count):
+        if not s.plain and at >= ahead:
+            if at == ahead and depth > 0:
+                weigh_moves(
+                    s, f, at, s.quiescence or s.has_order and depth > 1, s.learns
+                )
+            if shares and at:
+                fresh = pick_free_move(s, f, at, fresh)
+            else:
+                pick_move(f, at, fresh)
+        f.chosen = move = f.moves[at]
+        if Value is Rank:
+            if quiet_is_futile and at and not f.promise[at] & NOISY:
+                if fabs(number_of(best)) < s.decisive:
+                    sure &= own
+                    continue
+        s.rules.play(s.context, f.state, move, child.state)
+        left = depth - <int>(child.state.ply - f.state.ply)
+        if shares:
+            set_busy(s, f, move, True)
+        if Value is Rank:
+            if at and s.scouts and depth > 1:
+                found = scout(s, f, at, left, low, high, joins)
+            else:
+                child.on_line = f.on_line
+                found = visit(s, child, left, low, high)
+        else:
+            child.on_line = f.on_line and at == 0
+            if Value is Word:
+                f.held[0], f.held[1], f.held[2] = alpha.words[0], beta.words[0], best.words[0]
+                f.held[3], f.held[4] = low.words[0], high.words[0]
+            if s.deep_cuts:
+                found = visit(s, child, left, low, high)
+            elif joins:
+                found = visit(s, child, left, best, extreme(s, True, best))
+            else:
+                found = visit(s, child, left, extreme(s, False, best), best)
+        if shares:
+            set_busy(s, f, move, False)
+        if is_halted(s):
+            return best
+
+        sure &= child.sure | own
+        if at == 0 and depth > 0 or not (leq(s, found, best) if joins else leq(s, best, found)):
+            best, chosen = combine(s, joins, best, found), move
+            if Value is Rank:
+                sure = sure & other | child.sure & own
+            else:
+                sure &= child.sure | other
+            if f.on_line or Value is not Rank:
+                extend_line(f, move)
+            if joins:
+                low = combine(s, True, low, found)
+            else:
+                high = combine(s, False, high, found)
+            cut = leq(s, high, low)
+        if cut:
+            sure |= other
+            if s.learns and depth > 0 and not f.promise[at] & NOISY:
+                reward(s, f, move, depth)
+            break
+        if f.probing:
+            break
+    f.sure, f.chosen = sure, chosen
+    return best
+
+
+cdef inline Rank scout(
+    Search s, Frame *f, int at, int depth, Rank low, Rank high, bint joins
+) noexcept nogil:
+    """Expects a later move to be no better, and measures it only if that proves wrong."""
+    cdef Frame *child = f.below
+    cdef Rank found, edge = low if joins else high - 1
+    cdef int saved = 0
+    child.on_line = False
+    if s.reductions and depth >= 2 and at >= 2 and not f.promise[at] & NOISY:
+        saved = min(depth - 1, <int>(0.6 + log(depth + 1) * log(at + 1) / 2.2) - f.on_line)
+    if saved > 0:
+        found = visit[Rank](s, child, depth - saved, edge, edge + 1)
+        if s.halted or (found <= edge) == joins:
+            return found
+    if high > low + 1:
+        found = visit[Rank](s, child, depth, edge, edge + 1)
+        if s.halted or found <= low or found >= high:
+            return found
+    child.on_line = f.on_line
+    return visit[Rank](s, child, depth, low, high)
+
+
+cdef inline double lead_over(Search s, Frame *f, bint joins, Rank goal) noexcept nogil:
+    """How far the mover's static value is past a goal; 0 if the goal is a win or a loss."""
+    cdef double number = number_of(goal)
+    if fabs(number) >= s.decisive:
+        return 0
+    return number_at(s, f) - number if joins else number - number_at(s, f)
+
+
+cdef inline double lead_over_both(double lead, Rank alpha, Rank beta) noexcept nogil:
+    """From the lead over the far end of the window, the lead over its near end."""
+    return lead + (number_of(beta) - number_of(alpha))
+
+
+cdef inline void keep_noisy_moves(Search s, Frame *f) noexcept nogil:
+    cdef int at, kept = 0
+    weigh_moves(s, f, 0, True, False)
+    for at in range(f.count):
+        if f.promise[at] & NOISY:
+            swap_moves(f, kept, at)
+            kept += 1
+    f.count = kept
+
+
+cdef inline void extend_line(Frame *f, PlyMove move) noexcept nogil:
+    if f.level < LONGEST_LINE:
+        f.line[0], f.length = move, f.below.length + 1
+        if f.below.length:
+            memcpy(f.line + 1, f.below.line, 8 * f.below.length)
