@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from plyforge.dsl import rules as r
 from plyforge.dsl.evaluate import FaultError, Frame
 from plyforge.dsl.expr import ENDING, MOVER, Expr, Local, Variable, field, walk
-from plyforge.dsl.outline import Field, Outline
+from plyforge.dsl.outline import Field
 
 _SAMPLES = 200
 
@@ -100,10 +100,13 @@ def _fills(body: r.Block, empty: Expr) -> bool:
 
 
 def key_fields(
-    outline: Outline, players: Sequence[r.PlayerRules], marks: Sequence[Sequence[Field]]
+    planes: Sequence[Field],
+    variables: Sequence[Field],
+    players: Sequence[r.PlayerRules],
+    marks: Sequence[Sequence[Field]],
 ) -> tuple[Field, ...]:
     """The fields that play or an evaluation reads, other than to update one that nothing reads."""
-    needed: set[Variable] = {*outline.piece_fields, *(part for parts in marks for part in parts)}
+    needed: set[Variable] = {*planes, *(part for parts in marks for part in parts)}
     flows: list[tuple[Variable | None, frozenset[Variable]]] = []
     for player in players:
         due = [move.due for move in player.moves if move.due is not None]
@@ -116,7 +119,7 @@ def key_fields(
         - needed
     ):
         needed |= grown
-    return tuple(part for part in outline.fields if part in needed)
+    return tuple(part for part in (*planes, *variables) if part in needed)
 
 
 def _flows(

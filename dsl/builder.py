@@ -131,6 +131,9 @@ class TreeBuilder:
         return s.Eval(span, name, options or s.Arguments(), body, is_cost=word == "estimate")
 
     def prefer(self, span: Span, *parts: Any) -> s.Prefer:
+        for relation in parts[1::2]:
+            if relation not in (">", ">=", "~"):
+                raise mistake(self._at(relation), "write the better first, with >, >= or ~")
         return s.Prefer(span, parts[::2], tuple(map(str, parts[1::2])))
 
     def lottery(self, span: Span, *parts: Any) -> s.Lottery:

@@ -162,6 +162,8 @@ class Outline:
     """Each player's cells."""
     pieces: tuple[PieceKind, ...] = ()
     variables: tuple[Field, ...] = ()
+    unread: tuple[Field, ...] = ()
+    """The variables that neither play nor an evaluation reads, which keys leave out."""
     start_text: Diagnostic | None = None
     """The text of `start "…"`, as the message, with its place."""
     moves: Mapping[str, Span] = attrs.field(factory=dict)

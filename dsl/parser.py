@@ -39,7 +39,6 @@ _TERMINAL_WORDS = {
     "$END": "the end of the file",
     "UPDATE": "'+='",
     "COMPARE": "a comparison",
-    "PREFERENCE": "'>', '>=' or '~'",
 }
 
 

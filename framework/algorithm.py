@@ -147,6 +147,8 @@ class Algorithm(ABC):
     finds_distance: ClassVar[bool] = False
     traces: ClassVar[bool] = False
     """It records into `task.trace`, so `explain` can draw it."""
+    runs_programs: ClassVar[bool] = False
+    """Its options can name a program to start, so no spec from a web page may reach it."""
 
     def objection(self, task: Task) -> str | None:
         """Why it cannot do this, as a clause such as "it needs a game for one player"."""

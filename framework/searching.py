@@ -101,7 +101,7 @@ class Searcher:
                 result,
                 seconds=clock.perf_counter() - began,
                 algorithm=spec_of(self.algorithm),
-                evaluation=self._task.evaluator.evaluation.name,
+                evaluation=result.evaluation or self._task.evaluator.evaluation.name,
                 domain=self.domain,
                 state=state,
             )
@@ -121,7 +121,8 @@ class Searcher:
             return self.domain.review(task, completed(self.algorithm.search(task)))
 
         (result,), interrupted = run_in_threads([work], stop, budget.time)
-        cost = _cost(state, result.pv) if len(self.game.players) == 1 else None
+        has_plan = len(self.game.players) == 1 and (result.pv or state.over)
+        cost = _cost(state, result.pv) if has_plan else None
         return attrs.evolve(result, cost=cost, interrupted=interrupted)
 
     def _own(self, state: State | None) -> State:

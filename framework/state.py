@@ -42,6 +42,8 @@ class Step:
     """What is picked, by name and in order."""
     cells: tuple[str, ...]
     """Those of the choices that are cells."""
+    probability: Fraction | None = None
+    """Given only where chance picks."""
 
 
 def plain_number(number: float) -> int | float:
@@ -105,11 +107,9 @@ class State(Node):
         """Each outcome's exact probability; empty unless chance is to move."""
         if not self.is_chance:
             return {}
-        weights = self.game._host.exact_weights(self)
         found = dict.fromkeys(self.moves, Fraction(0))
-        total = sum(weights)
-        for move, weight in zip(self.moves, weights, strict=True):
-            found[move] += weight / total
+        for move, chance in zip(self.moves, self._probabilities(), strict=True):
+            found[move] += chance
         return found
 
     @property
@@ -146,9 +146,16 @@ class State(Node):
     def steps(self) -> tuple[Step, ...]:
         """The picks that begin, or go on with, a legal move."""
         shift, host = self._table.step_shift, self.game._host
-        return tuple(
-            host.step(self, code >> shift, text) for code, text in self._options(True).items()
-        )
+        steps = [host.step(self, code >> shift, text) for code, text in self._options(True).items()]
+        if not self.is_chance:
+            return tuple(steps)
+        pairs = zip(steps, self._probabilities(), strict=True)
+        return tuple(attrs.evolve(step, probability=chance) for step, chance in pairs)
+
+    @property
+    def previous(self) -> State | None:
+        """The state that `play` or `take` made this one from; None if it was read from text."""
+        return self._parent
 
     def take(self, step: Step | int) -> State:
         """Makes one pick. If the move goes on, the state returned is `mid_move`."""
@@ -196,6 +203,11 @@ class State(Node):
         return (
             0 - score if evaluator.evaluation.is_cost and isinstance(score, int | float) else score
         )
+
+    def _probabilities(self) -> list[Fraction]:
+        weights = self.game._host.exact_weights(self)
+        total = sum(weights)
+        return [weight / total for weight in weights]
 
     def _code_of(self, text: str) -> int:
         return find_move(self, text)

@@ -112,6 +112,8 @@ class _GameChecker:
         check_questions(players, self._moves())
         steps = tuple(tuple(checker.steps) for checker in move_checkers)
         every = [step for p in players for move in p.moves for step in r.statements(move.body)]
+        marks, variables = tuple(context.marks), tuple(context.variables.values())
+        key_fields = analysis.key_fields(context.piece_fields(), variables, players, marks)
         outline = Outline(
             title=title,
             players=context.players,
@@ -134,7 +136,8 @@ class _GameChecker:
             board=context.geometry,
             sides=context.sides,
             pieces=context.pieces,
-            variables=tuple(context.variables.values()),
+            variables=variables,
+            unread=tuple(variable for variable in variables if variable not in key_fields),
             start_text=next(
                 (Diagnostic(n.text.span, n.text.raw) for n in self._all(s.StartText)), None
             ),
@@ -152,10 +155,7 @@ class _GameChecker:
             looks=data.check_looks(self.nodes),
             tests=data.check_tests(self.nodes),
         )
-        marks = tuple(context.marks)
-        rules = r.Rules(
-            outline, initial, tuple(players), marks, analysis.key_fields(outline, players, marks)
-        )
+        rules = r.Rules(outline, initial, tuple(players), marks, key_fields)
         check_size(rules, self.top)
         return rules
 
