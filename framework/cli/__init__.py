@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import io
 import os
@@ -27,7 +28,7 @@ _MODULES = {
     "positions": ("show", "perft", "playout"),
     "searching": ("search", "solve"),
     "explain": ("explain",),
-    "harness": ("match", "tournament", "compare", "analyze"),
+    "harness": ("match", "tournament", "compare", "analyze", "export", "replay"),
     "playing": ("play", "serve"),
 }
 # Word processors turn the hyphens of a flag into a dash.
@@ -36,9 +37,13 @@ _PASTED_FLAG = re.compile(r"-?[–—−]+[a-z]")
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs one command, and returns its exit status."""
+    if arguments is None:
+        # What is imported lasts until the exit, and sweeping it is a tenth of a quick command.
+        gc.freeze()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    status = 0
     try:
         status = _run(list(sys.argv[1:] if arguments is None else arguments))
         if sys.stdout is not None:
@@ -54,7 +59,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has all that it wants.
         _drop_unwritten_output()
-        return 0
     except OSError as error:
         _drop_unwritten_output()
         place = f"{error.filename}: " if error.filename else ""

@@ -17,11 +17,11 @@ Entry = Mapping[str, Any]
 
 
 def list_installed(as_json: JsonOption = False) -> None:
-    """List the games, algorithms and domains, and which algorithms run on which games."""
+    """List the games, algorithms and domains, and what fits what."""
     installed = registry()
     with progress("reading the games"):
         games = _games()
-    found = {
+    found: dict[str, list[Entry]] = {
         "games": [_game_entry(name, game) for name, game in games.items()],
         "algorithms": [
             {**_plugin_entry(name, kind), "games": [g for g in games if _runs(name, games[g])]}
@@ -87,7 +87,7 @@ def _print_tables(
 ) -> None:
     from rich.table import Column, Table
 
-    from plyforge.cli.phrases import score_text
+    from plyforge.cli.reports import score_text
 
     def table(title: str, *columns: str) -> Table:
         return Table(

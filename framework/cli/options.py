@@ -26,9 +26,11 @@ from plyforge.state import State
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
+    from rich.live import Live
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_spinners: list[Live] = []
 
 
 def flag(name: str, wanted: Any, metavar: str, help: str) -> Any:
@@ -128,8 +130,12 @@ def say(*things: RenderableType, style: str | None = None, stderr: bool = False)
     from rich.text import Text
 
     out = console(stderr=stderr)
+    for spinner in _spinners:
+        spinner.stop()
     for thing in things or ("",):
         out.print(thing, style=style, soft_wrap=isinstance(thing, str | Text))
+    for spinner in _spinners:
+        spinner.start()
 
 
 def print_json(answer: Mapping[str, Any]) -> None:
@@ -156,7 +162,9 @@ def progress(message: str) -> Iterator[Callable[[str], None]]:
     from rich.text import Text
 
     spinner = Spinner("dots", Text(message))
-    # On one terminal, what the command prints meanwhile goes above the spinner.
-    shared = sys.stdout is not None and sys.stdout.isatty()
-    with Live(spinner, console=console(stderr=True), transient=True, redirect_stdout=shared):
-        yield lambda message: spinner.update(text=Text(message))
+    with Live(spinner, console=console(stderr=True), transient=True, redirect_stdout=False) as live:
+        _spinners.append(live)
+        try:
+            yield lambda message: spinner.update(text=Text(message))
+        finally:
+            _spinners.remove(live)

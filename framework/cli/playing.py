@@ -1,11 +1,12 @@
 """`play` and `serve`: a person plays, in the terminal or in the browser."""
 
 import secrets
+import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import attrs
 import typer
@@ -72,7 +73,7 @@ def play(
     if saved and (parameters or position or moves):
         raise PlyforgeError("a saved game has its own parameters, position and moves")
     budget = {"depth": depth, "time": time, "nodes": nodes, "threads": threads}
-    given = {**budget, "eval": evaluation, "domain": domain}
+    given: dict[str, Any] = {**budget, "eval": evaluation, "domain": domain}
     agent = attrs.evolve(Agent.parse(opponent), **{k: v for k, v in given.items() if v is not None})
     first = load_state(game, parameters, position, backend=backend)
     first.play_all(moves)  # Its error says which move is illegal.
@@ -84,7 +85,12 @@ def play(
     sitting.people = _seats(sitting.state.game, seats)
     with suppress(ImportError):
         import_module("readline")  # Gives the prompt a history and editing keys.
-    sitting.run()
+    try:
+        sitting.run()
+    except (KeyboardInterrupt, PlyforgeError):
+        if sitting.moves:
+            say("", f"To go on, give --moves {shlex.quote(' '.join(sitting.moves))}", stderr=True)
+        raise
 
 
 def _seats(game: Game, asked: Sequence[str] | None) -> frozenset[int]:

@@ -23,9 +23,9 @@ from plyforge.cli.options import (
     progress,
     say,
 )
-from plyforge.cli.phrases import counted
 from plyforge.dsl.limits import GAME_LENGTH
 from plyforge.state import plain_number
+from plyforge.views.lettering import counted
 
 
 def show(
@@ -38,6 +38,9 @@ def show(
 ) -> None:
     """Draw a position, with its moves and evaluations."""
     state = load_state(game, parameters, position, moves, backend)
+    # In a spelled-out tree, only the leaves have scores.
+    names = state.game.evaluations if state.over or not state.game.properties.is_tree else ()
+    scores = {name: state.evaluate(name) for name in names}
     if as_json:
         chances = {move: float(chance) for move, chance in state.chances.items()}
         print_json(
@@ -47,14 +50,14 @@ def show(
                 "moves": state.moves,
                 "over": state.over,
                 "payoffs": state.payoffs,
-                "evals": {name: state.evaluate(name) for name in state.game.evaluations},
+                "evals": scores,
                 **({"chances": chances} if chances else {}),
             }
         )
         return
     from plyforge.cli.reports import print_position
 
-    print_position(state)
+    print_position(state, scores)
 
 
 def perft(

@@ -3,21 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 
 from rich.text import Text
 
 from plyforge.algorithm import Result
 from plyforge.cli.options import say
-from plyforge.cli.phrases import counted, payoffs_text, score_text
 from plyforge.counting import Playouts
 from plyforge.game import Game
 from plyforge.state import State
 from plyforge.views import terminal
+from plyforge.views.lettering import counted
 
 _MOVES_SHOWN = 200
 _LINE_SHOWN = 10
 _DETAIL_WIDTH = 70
 _ROWS_SHOWN = 10
+
+
+def score_text(score: object) -> str:
+    if isinstance(score, tuple):
+        return f"({', '.join(map(score_text, score))})"
+    if isinstance(score, bool):
+        return str(score).lower()
+    return f"{float(score):.6g}" if isinstance(score, float | Fraction) else str(score)
+
+
+def payoffs_text(game: Game, payoffs: Sequence[float]) -> str:
+    pairs = zip(game.players, payoffs, strict=False)
+    return ", ".join(f"{player} {score_text(paid)}" for player, paid in pairs)
 
 
 def print_facts(facts: Mapping[str, str | Text | None]) -> None:
@@ -47,8 +61,8 @@ def print_board(state: State) -> None:
     say(terminal(state), "")
 
 
-def print_position(state: State) -> None:
-    evaluations = (f"{name} {score_text(state.evaluate(name))}" for name in state.game.evaluations)
+def print_position(state: State, scores: Mapping[str, object]) -> None:
+    evaluations = (f"{name} {score_text(score)}" for name, score in scores.items())
     print_board(state)
     print_facts(
         {
@@ -106,7 +120,7 @@ def print_result(result: Result, game: Game) -> None:
             "cost": None if result.cost is None else score_text(result.cost),
             "searched": f"depth {result.depth}, {work} {speed(result.nodes, result.seconds)}",
             "algorithm": result.algorithm,
-            "domain": result.domain and result.domain.name,
+            "domain": result.domain.name if result.domain else None,
             "eval": result.evaluation,
             **{key: text for key, text in details.items() if len(text) <= _DETAIL_WIDTH},
         }

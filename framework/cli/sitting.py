@@ -14,7 +14,6 @@ from plyforge.agents import Agent
 from plyforge.algorithm import Result
 from plyforge.cli import reports
 from plyforge.cli.options import printable, progress, say
-from plyforge.cli.phrases import counted
 from plyforge.cli.saved_games import SavedGame, read_saved_game, write_saved_game
 from plyforge.dsl.errors import PlyforgeError
 from plyforge.dsl.limits import GAME_LENGTH
@@ -22,6 +21,7 @@ from plyforge.errors import IllegalMoveError
 from plyforge.notation import split_moves
 from plyforge.searching import Searcher
 from plyforge.state import State
+from plyforge.views.lettering import counted
 
 _MOVES_OFFERED = 24
 _HELP = {
@@ -93,7 +93,7 @@ class Sitting:
                 say(str(error), style="red")
 
     def _stopped(self) -> bool:
-        return self.state.over or self.state.ply - self.states[0].ply >= GAME_LENGTH
+        return self.state.over or len(self.moves) >= GAME_LENGTH
 
     def _play_the_others(self) -> None:
         while not self._stopped() and (state := self.state).seat not in self.people:
@@ -135,6 +135,8 @@ class Sitting:
             say(f"Stopped at the limit of {GAME_LENGTH:,} moves in a game.", style="yellow")
 
     def _read(self) -> str | None:
+        if sys.stdin is None:
+            return None
         try:
             line = input(printable(f"{self.state.player or 'game over'}> "))
         except EOFError:

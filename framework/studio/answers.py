@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from typing import Any, TypeVar
 
 import attrs
 
 from plyforge.algorithm import Result
-from plyforge.cli.phrases import score_text
 from plyforge.dsl.errors import Diagnostic, PlyforgeError, SourceError
 from plyforge.dsl.limits import GAME_LENGTH
-from plyforge.dsl.outline import ParameterInfo
+from plyforge.dsl.outline import Parameter, ParameterInfo
 from plyforge.errors import IllegalMoveError, PairingError, RulesError
 from plyforge.game import Game
 from plyforge.native.core import Stop
@@ -67,10 +67,17 @@ def _parameter(name: str, info: ParameterInfo) -> Answer:
     allowed = (True, False) if isinstance(info.value, bool) else info.allowed
     return {
         "name": name,
-        "value": str(info.value).lower() if isinstance(info.value, int) else score_text(info.value),
+        "value": _written(info.value),
         "range": f"{allowed[0]} to {allowed[-1]}" if isinstance(allowed, range) else None,
-        "choices": [*map(score_text, allowed)] if isinstance(allowed, tuple) else None,
+        "choices": [*map(_written, allowed)] if isinstance(allowed, tuple) else None,
     }
+
+
+def _written(value: Parameter) -> str:
+    """A fraction as a decimal, where that is exact."""
+    if isinstance(value, Fraction) and Fraction(decimal := f"{float(value):.15g}") == value:
+        return decimal
+    return str(value).lower()
 
 
 def about_position(game: Game, query: Query) -> Answer:
@@ -95,6 +102,7 @@ def about_position(game: Game, query: Query) -> Answer:
     if whole and state is not began:
         played.append({"text": _move_between(began, state, texts), "player": began.player})
     clicks = clicks_of(state)
+    scored = game.evaluations if state.over or not game.properties.is_tree else ()
     return {
         "played": played,
         "refusal": refusal,
@@ -104,7 +112,7 @@ def about_position(game: Game, query: Query) -> Answer:
         "seat": state.seat,
         "outcome": _ending(state),
         "chances": {move: float(chance) for move, chance in state.chances.items()},
-        "evals": {name: score_text(state.evaluate(name)) for name in game.evaluations},
+        "evals": {name: state.evaluate(name) for name in scored},
         "svg": svg(state),
         "clicks": [attrs.asdict(step) for step in clicks],
         "aliases": aliases_of(state, clicks),

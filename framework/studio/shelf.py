@@ -21,7 +21,7 @@ class Shelf:
 
     def __init__(self, paths: Mapping[str, Path], backend: Backend) -> None:
         self.paths, self._backend = paths, backend
-        self._watched = {name: {path} for name, path in paths.items()}
+        self._watched = {name: [path] for name, path in paths.items()}
         self._loaded = lru_cache(_GAMES_KEPT)(self._load)
         self._compiling = threading.Lock()
 
@@ -35,10 +35,13 @@ class Shelf:
         return cls(paths | dict(sorted(installed.items())), backend)
 
     def stamp(self, name: str) -> str:
-        """Changes when the game's file, or one that it uses, is saved."""
+        """Changes when the game's file, or one that it uses, is saved.
+
+        On learning of one more file it only grows longer, which is no reason to reload.
+        """
         if name not in self.paths:
             raise PlyforgeError(f"the studio was not given a game called '{name[:60]}'")
-        return " ".join(sorted(map(_stamp_of, self._watched[name])))
+        return "".join(f"{_stamp_of(path)};" for path in self._watched[name])
 
     def game(self, name: str, parameters: Mapping[str, str]) -> Game:
         return self._loaded(name, tuple(sorted(parameters.items())), self.stamp(name))
@@ -49,8 +52,8 @@ class Shelf:
             with self._compiling:
                 return Game(path.stem, read_source(path), dict(parameters), finder, self._backend)
         finally:
-            used = {Path(source.name) for _, _, source in finder.asked}
-            self._watched[name] = self._watched[name] | used
+            used = [Path(source.name) for _, _, source in finder.asked]
+            self._watched[name] = [*dict.fromkeys(self._watched[name] + used)]
 
 
 def _stamp_of(path: Path) -> str:

@@ -158,3 +158,9 @@ def test_a_plugin_adds_a_command_and_an_algorithm(installed):
     assert plyforge("greet", "you").out == "hello you\n"
     assert "greet" in plyforge("--help").out and "hello" not in plyforge("show", "nim").out
     assert "sure" in plyforge("search", "nim", "--algorithm", "first").out
+
+
+def test_only_the_leaves_of_a_tree_have_evaluations(ply_file):
+    path = ply_file("tree max(min(3, 2), 4)")
+    assert plyforge("show", path, "--json").json["evals"] == {}
+    assert [*plyforge("show", path, "--moves", "2", "--json").json["evals"].values()] == [4]

@@ -121,3 +121,19 @@ def test_a_bad_saved_game_is_refused_and_the_present_one_kept(change, words, tmp
 def test_a_bad_set_up_is_refused_before_the_game(arguments, words):
     ran = plyforge("play", "nim", *arguments)
     assert (ran.status, ran.out) == (2, "") and words in ran.err
+
+
+def test_a_fault_in_the_rules_does_not_lose_the_game(tmp_path):
+    (path := tmp_path / "overflow.ply").write_text(
+        "players a, b\nvar n: 0..3 = 0\nmove add { n += 1 }\nwin when n == 9\n"
+    )
+    ran = plyforge(
+        "play", path, "--backend", "reference", "--opponent", "random", typed="add\n" * 3
+    )
+    assert ran.status == 2 and "overflow.ply:3:" in ran.err and "give --moves 'add add" in ran.err
+
+
+def test_a_fraction_among_the_parameters_is_saved():
+    options = ("--seat", "all", "--backend", "reference")
+    play("go", "-p", "files=2,ranks=2,komi=-0.5", *options, lines=["pass", "save"])
+    assert "b wins" in play("go", "--load", "go.json", *options, lines=["pass"])

@@ -129,7 +129,9 @@ def test_saving_a_used_file_is_noticed(client, race):
 
 @pytest.mark.parametrize("name", sorted(registry().games))
 def test_random_clicks_make_moves_that_replay(name):
-    game, chance = load(name, backend="reference"), random.Random(1)
+    # Interpreting a few moves takes less time than compiling, except in these.
+    backend = "native" if name in ("amazons", "backgammon", "chess") else "reference"
+    game, chance = load(name, backend=backend), random.Random(1)
     moves, steps = [], []
     for _ in range(7):
         view = about_position(game, Query(game=name, moves=moves, steps=steps))
@@ -152,7 +154,7 @@ def test_serve_says_where_it_is_and_ctrl_c_ends_it_even_during_a_search():
             address = server.stdout.readline().split()[4]
             query = {"game": "connect4", "time": MOST_SECONDS}
             with httpx.stream(
-                "POST", f"{address}api/search", json=query, trust_env=False
+                "POST", f"{address}api/search", json=query, trust_env=False, timeout=60
             ) as search:
                 next(lines := search.iter_lines())
                 server.send_signal(signal.SIGINT)

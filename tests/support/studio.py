@@ -42,7 +42,7 @@ class Hands:
             self.press("New game")
 
     def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
+        self.page.get_by_role("button", name=name, exact=True).first.click()
         self.settle()
 
     def keys(self, *keys):

@@ -7,6 +7,7 @@ import { byId, element } from "./dom.js";
 
 const SHAPES = "[data-cell], [data-var]";
 const MOST_ZOOM = 1.8;
+const CROWD = 30;
 const MOST_BUTTONS = 120;
 const WAYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -90,10 +91,15 @@ export class Board {
       if (tag === "button") made.ariaLabel = this.nameOf(place, open);
       return made;
     };
+    // A dot would cover a piece or a number, so those get a frame.
+    const isBare = (shape) => !shape.matches("[data-piece], [data-var], :has(text)");
+    const kind = (place) =>
+      goesOn.has(place) ? "source" : isBare(this.shapes.get(place)) ? "target" : "framed";
+    byId("marks").classList.toggle("crowded", this.next().size > CROWD);
     byId("marks").replaceChildren(
       ...this.view.changed.map((place) => mark("div", "changed", place)),
       ...picked.map((place) => mark("div", "picked", place)),
-      ...[...this.next()].map((place) => mark("button", goesOn.has(place) ? "source" : "target", place)),
+      ...[...this.next()].map((place) => mark("button", kind(place), place)),
     );
     this.placeMarks();
     const ready = open.filter((step) => step.places.length === picked.length);

@@ -64,6 +64,16 @@ export function showMoves(line, at, players, goTo) {
   byId("forth").disabled = byId("last").disabled = at === line.length;
 }
 
+function scoreText(score) {
+  if (Array.isArray(score)) return `(${score.map(scoreText).join(", ")})`;
+  return typeof score === "string" || Number.isInteger(score) ? score : Number(score.toPrecision(6));
+}
+
+export function showEvaluations(scores) {
+  const texts = Object.entries(scores).map(([name, score]) => `${name} ${scoreText(score)}`);
+  byId("evals").textContent = texts.join(" · ");
+}
+
 export function clearAnalysis() {
   byId("value").textContent = byId("about").textContent = "";
   byId("depths").tBodies[0].replaceChildren();
@@ -72,7 +82,7 @@ export function clearAnalysis() {
 
 export function showResult(result, players) {
   const side = players.length > 1 && result.value !== null ? `for ${players[0]}` : "";
-  const nodes = `${result.nodes.toLocaleString("en")} nodes`;
+  const nodes = `${result.nodes.toLocaleString("en")} node${result.nodes === 1 ? "" : "s"}`;
   const facts = [side, result.exact ? "exact" : "", result.algorithm, nodes, ...result.notes];
   byId("value").textContent = result.value ?? "";
   byId("about").textContent = facts.filter(Boolean).join(" · ");

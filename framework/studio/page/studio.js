@@ -46,7 +46,7 @@ function open(wanted, reloading = false) {
     const isOther = wanted.game !== setup?.game;
     if (isOther) {
       [setup, game, view, stamp, line, at] = [wanted, null, null, null, [], 0];
-      for (const id of ["parameters", "seats", "moves"]) byId(id).replaceChildren();
+      for (const id of ["title", "status", "parameters", "seats", "moves"]) byId(id).replaceChildren();
       history.replaceState(null, "", `#${encodeURIComponent(wanted.game)}`);
     }
     if (isOther || reloading) document.body.classList.add("broken");
@@ -94,7 +94,7 @@ function adopt(answer, taken) {
   panels.showProblem(view.refusal && { message: view.refusal });
   panels.showMoves(line, at, game.players, goTo);
   byId("position").textContent = view.position;
-  byId("evals").textContent = Object.entries(view.evals).map((pair) => pair.join(" ")).join(" · ");
+  panels.showEvaluations(view.evals);
   byId("go").disabled = byId("explain").disabled = view.outcome !== null;
   busy(false);
 }
@@ -163,7 +163,8 @@ async function watch() {
   const [name, known] = [setup.game, stamp];
   const now = await stampOf(name).catch(() => known);
   const isCurrent = name === setup.game && known === stamp && known !== null;
-  if (isCurrent && now !== known && document.body.ariaBusy !== "true") open(setup, true);
+  if (isCurrent && now.startsWith(known)) stamp = now;
+  else if (isCurrent && document.body.ariaBusy !== "true") open(setup, true);
   setTimeout(watch, WATCH_MS);
 }
 
