@@ -90,7 +90,7 @@ cdef class Nodes(Walker):
             self.rules.key(target.context, target.state, key)
             key[words] = self.rules.digest(target.context, target.state) if self.rules.marks else 0
             self.retraces_left = MOST_NODES_TO_RETRACE
-            self.context.stop = target.context.stop
+            self.context.stop = <const int *>target.context.stop
             self.retrace(0, self.start, key, plies, states, MOST_STEPS_TO_RETRACE, &found)
             self.context.stop = &NEVER
         self.attach(cursor)
@@ -115,7 +115,7 @@ cdef class Nodes(Walker):
         self.retraces_left -= 1
         if not node.flags & GROUP:
             full_key(self, state, self.key)
-            if not memcmp(self.key, wanted, sizeof(PlyWord) * (self.rules.key_words + 1)):
+            if same_words(self.key, wanted, self.rules.key_words + 1):
                 if found[0] == NOWHERE or node.visits > node_at(self, found[0]).visits:
                     found[0] = at
                 return

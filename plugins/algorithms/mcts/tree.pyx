@@ -99,7 +99,9 @@ cdef class Tree(Nodes):
         while True:
             self.path[length] = at
             if not node.children:
-                if self.here.player == PLY_OVER or plies >= self.horizon or length == LONGEST_PATH:
+                if self.here.player == PLY_OVER or length == LONGEST_PATH or (
+                    not node.flags & GROUP and at_horizon(self, self.horizon)
+                ):
                     self.judge(self.here, values)
                     set_values(self, node, values)
                     node.flags |= SETTLED if self.here.player == PLY_OVER else SETTLED | GUESSED

@@ -33,10 +33,22 @@ def node_limit(task: Task) -> int:
     return 2**62 if task.budget.nodes is None else task.budget.nodes
 
 
+def depth_limit(task: Task) -> int:
+    return 2**31 - 1 if task.budget.depth is None else task.budget.depth
+
+
 def is_duel(task: Task) -> bool:
     """Two players, and what one gains the other loses."""
     known = task.game.properties
     return known.is_tree or (known.players == 2 and known.zero_sum)
+
+
+def is_puzzle(task: Task) -> bool:
+    return len(task.game.players) == 1 and not task.game.properties.chance
+
+
+def has_costs(task: Task) -> bool:
+    return is_puzzle(task) and "cost" in task.game.properties.hints
 
 
 def domain_objection(task: Task) -> str | None:
@@ -80,6 +92,8 @@ class Scoring:
 
     task: Task
     evaluator: Evaluator
+    raw: bool = False
+    """The scores only guide the search, so the domain does not see them."""
 
     @property
     def width(self) -> int:
@@ -90,9 +104,8 @@ class Scoring:
     def lift(self) -> Callable[[float, bool], float] | None:
         """From a score, and whether the game is over; None if scores stay as they are."""
         domain, kind = self.task.domain, type(self.task.domain)
-        if not isinstance(domain, NumericDomain) or (
-            kind.lift is NumericDomain.lift and kind.estimate is NumericDomain.estimate
-        ):
+        plain = kind.lift is NumericDomain.lift and kind.estimate is NumericDomain.estimate
+        if self.raw or plain or not isinstance(domain, NumericDomain):
             return None
         return lambda score, over: (domain.lift if over else domain.estimate)(
             self.evaluator.score([score])

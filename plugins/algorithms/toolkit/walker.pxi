@@ -2,7 +2,7 @@
 
 from libc.math cimport INFINITY, NAN
 from libc.stdlib cimport calloc, free, qsort
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memcpy, memset
 from plyforge_native cimport (
     PLY_CHANCE,
     PLY_MAX_PLAYERS,
@@ -21,6 +21,8 @@ from plyforge_native cimport (
     ply_mix,
     ply_random,
 )
+
+from plyforge import PlyforgeError
 
 cdef enum:
     LIFT_SLOTS = 1024
@@ -134,11 +136,56 @@ cdef inline int list_moves(Walker walker, const PlyState *state) noexcept nogil:
     return count
 
 
+cdef inline bint at_horizon(Walker walker, int horizon) noexcept nogil:
+    """Of `here`. Chance takes no depth, but a roll that opens the next move lies beyond it."""
+    if <int>(walker.here.ply - walker.start.ply) < horizon:
+        return False
+    if walker.here.player != PLY_CHANCE or walker.here.pending:
+        return True
+    if list_moves(walker, walker.here):
+        walker.rules.play(walker.context, walker.here, walker.moves[0], walker.there)
+    return walker.context.fault != 0 or walker.there.pending != 0
+
+
 cdef inline void full_key(Walker walker, const PlyState *state, PlyWord *out) noexcept nogil:
     """The key, and then one word for the history."""
     cdef const PlyRules *rules = walker.rules
     rules.key(walker.context, state, out)
     out[rules.key_words] = rules.digest(walker.context, state) if rules.marks else 0
+
+
+cdef inline bint same_words(const PlyWord *a, const PlyWord *b, int count) noexcept nogil:
+    cdef int at
+    for at in range(count):
+        if a[at] != b[at]:
+            return False
+    return True
+
+
+cdef inline PlyWord hash_words(const PlyWord *words, int count) noexcept nogil:
+    cdef PlyWord mixed = 0
+    cdef int at
+    for at in range(count):
+        mixed = ply_mix(mixed ^ words[at])
+    return mixed
+
+
+cdef inline void list_costs(Walker walker, const PlyState *state, int count) noexcept nogil:
+    """Fills `weights` with the costs of the listed `moves`."""
+    cdef int at
+    walker.rules.hints(walker.context, state, walker.moves, count, walker.hints)
+    for at in range(count):
+        walker.weights[at] = walker.hints[at].cost
+        if walker.weights[at] < 0 and not walker.context.fault:
+            with gil:
+                walker.cursor.fail(negative_cost(walker, state, at))
+
+
+cdef negative_cost(Walker walker, const PlyState *state, int at):
+    position = walker.cursor.state_at(<size_t>state).position
+    return PlyforgeError(
+        f'a move in "{position}" costs {walker.weights[at]:g}; a cost must not be negative'
+    )
 
 
 cdef double lifted_score(Walker walker, double score, bint over) noexcept nogil:

@@ -1,0 +1,23 @@
+from plyforge import Cursor
+from plyforge.plugins.algorithms.toolkit import Scoring
+
+class Prover:
+    nodes: int
+    leaves: int
+    depth: int
+    full: bool
+    def __init__(
+        self,
+        cursor: Cursor,
+        scoring: Scoring,
+        memory: int,
+        attacker: int,
+        threshold: float,
+        most: int,
+        horizon: int | None,
+        ordered: bool,
+    ) -> None: ...
+    def prove(self) -> bool | None: ...
+    def strategy(self, listed: bool) -> tuple[float, bool, int, list[list[tuple[int, int]]]]: ...
+    def line(self) -> list[int]: ...
+    def hunch(self) -> list[int]: ...

@@ -1,0 +1,12 @@
+"""Solving every reachable state, and keeping the answers in a file."""
+
+from plyforge import Algorithm, hookimpl
+from plyforge.plugins.algorithms.policy.algorithm import Policy
+from plyforge.plugins.algorithms.policy.stored import Advice, SavedPolicy
+
+__all__ = ["Advice", "Policy", "SavedPolicy"]
+
+
+@hookimpl
+def plyforge_algorithms() -> list[type[Algorithm]]:
+    return [Policy]

@@ -1,0 +1,325 @@
+"""Searches for a way to win a game for one player. Each can be run a little at a time."""
+
+cimport cython
+
+include "../toolkit/buffer.pxi"
+include "../toolkit/walker.pxi"
+include "../toolkit/table.pxi"
+include "../toolkit/heap.pxi"
+
+cdef enum:
+    FILTER_SLOTS = 4096
+
+# Sums of real costs differ in their last bits, by the order in which they were added.
+cdef double SLACK = 1e-12
+
+
+cdef class Planner(Walker):
+    cdef bint costs
+    cdef int horizon
+    cdef readonly long long nodes, leaves
+    cdef readonly int depth
+    cdef readonly bint solved, exhausted, full, looped
+    # The least estimate met, and the best payoff among the endings that are no win.
+    cdef readonly double nearest, consolation
+    # No plan costs less than `bound`, apart from any beyond the horizon: those cost `beyond`.
+    cdef readonly double bound, beyond
+
+    def __init__(self, cursor, scoring, memory, costs, horizon):
+        Walker.__init__(self, cursor, scoring, memory)
+        self.costs, self.horizon, self.nodes = costs, horizon, 1
+        self.nearest, self.consolation, self.beyond = INFINITY, -INFINITY, INFINITY
+
+    @property
+    def ended(self):
+        return self.solved or self.exhausted or self.full
+
+
+cdef inline double estimate(Planner planner, const PlyState *state) noexcept nogil:
+    """The cost still to pay: minus infinity once won, and infinity once lost."""
+    cdef double score
+    planner.leaves += 1
+    if state.player != PLY_OVER:
+        planner.evaluator.score(planner.context, state, planner.evaluator.which, 0, &score)
+        return -score
+    planner.rules.payoffs(planner.context, state, &score)
+    if score > 0:
+        return -INFINITY
+    planner.consolation = max(planner.consolation, score)
+    return INFINITY
+
+
+cdef inline int list_options(Planner planner, const PlyState *state) noexcept nogil:
+    cdef int count = list_moves(planner, state)
+    if planner.costs:
+        list_costs(planner, state, count)
+    return count
+
+
+# Each is followed by its state.
+cdef struct Place:
+    double spent
+    double estimate
+    PlyMove move
+    Index parent
+    bint closed
+
+
+@cython.final
+cdef class BestFirst(Planner):
+    """A*, or with `greedy` the search that heeds the estimate alone."""
+
+    cdef Table table
+    cdef Buffer heap
+    cdef bint greedy
+    cdef Index goal, current
+    cdef int next_move, move_count
+
+    def __init__(self, cursor, scoring, memory, costs, horizon, greedy):
+        Planner.__init__(self, cursor, scoring, memory, costs, horizon)
+        self.greedy = greedy
+        self.table = new_table(
+            self.rules.key_words, sizeof(Place) + self.rules.state_size, &self.allowance, 0
+        )
+        self.heap = new_buffer(sizeof(Ticket), &self.allowance)
+        self.reach(self.start, NOWHERE, 0, 0)
+        self.nearest = INFINITY
+        self.cursor.check()
+
+    def __dealloc__(self):
+        release_table(&self.table)
+        release(&self.heap)
+
+    def __len__(self):
+        return self.table.records.used
+
+    def run(self, long long count):
+        cdef double spent
+        with nogil:
+            while count > 0 and not self.full and not ply_halted(self.context):
+                if self.next_move == self.move_count and not self.open_next():
+                    break
+                if self.next_move < self.move_count:
+                    spent = self.place(self.current).spent
+                    spent += self.weights[self.next_move] if self.costs else 1
+                    self.rules.play(self.context, self.here, self.moves[self.next_move], self.there)
+                    if not self.context.fault:
+                        self.reach(self.there, self.current, self.moves[self.next_move], spent)
+                    self.next_move += 1
+                    self.nodes += 1
+                    count -= 1
+        self.check_at(self.here)
+
+    def line(self):
+        """The codes of the plan or, failing one, of the way to the most promising position."""
+        cdef Index index = self.goal
+        codes = []
+        while self.table.records.used and self.place(index).parent != NOWHERE:
+            codes.append(self.place(index).move)
+            index = self.place(index).parent
+        return codes[::-1]
+
+    cdef inline Place *place(self, size_t index) noexcept nogil:
+        return <Place *>payload(&self.table, index)
+
+    cdef bint open_next(self) noexcept nogil:
+        if not self.heap.used:
+            self.exhausted = True
+            return False
+        cdef Ticket ticket = pop(&self.heap)
+        cdef Place *place = self.place(ticket.index)
+        if place.closed:
+            return True
+        place.closed = True
+        if not self.greedy:
+            self.bound = max(self.bound, ticket.first)
+        if place.estimate == -INFINITY:
+            self.goal, self.solved = ticket.index, True
+            return False
+        memcpy(self.here, place + 1, self.rules.state_size)
+        self.here.height = 0
+        if <int>(self.here.ply - self.start.ply) >= self.horizon:
+            self.beyond = min(self.beyond, place.spent + max(place.estimate, 0))
+            return True
+        self.current, self.next_move = ticket.index, 0
+        self.move_count = list_options(self, self.here)
+        return True
+
+    cdef void reach(
+        self, const PlyState *state, Index parent, PlyMove move, double spent
+    ) noexcept nogil:
+        cdef bint added
+        self.rules.key(self.context, state, self.key)
+        cdef Index index = find_or_add(&self.table, self.key, &added)
+        if index == NOWHERE:
+            self.full = True
+            return
+        cdef Place *place = self.place(index)
+        if added:
+            place.estimate = estimate(self, state)
+        elif self.greedy or spent * (1 + SLACK) >= place.spent:
+            return
+        # A cheaper way opens a position again, so the estimate need not be consistent.
+        place.spent, place.move, place.parent, place.closed = spent, move, parent, False
+        memcpy(place + 1, state, self.rules.state_size)
+        self.depth = max(self.depth, <int>(state.ply - self.start.ply))
+        if place.estimate == INFINITY:
+            return
+        if place.estimate < self.nearest:
+            self.nearest, self.goal = place.estimate, index
+        if self.greedy:
+            self.full |= not push(&self.heap, place.estimate, spent, index)
+        else:
+            self.full |= not push(&self.heap, spent + max(place.estimate, 0), place.estimate, index)
+
+
+# Each is followed by its key, and then its state.
+cdef struct Frame:
+    double spent
+    size_t first  # its options on the stack ...
+    size_t next
+    size_t end
+    PlyWord hash
+
+cdef struct Option:
+    PlyMove move
+    double cost
+
+
+@cython.final
+cdef class Deepening(Planner):
+    """IDA*. It remembers only the line that it is on, and never repeats a position in that."""
+
+    cdef Buffer frames, options, best
+    cdef int words
+    cdef double next_bound
+    cdef unsigned int on_line[FILTER_SLOTS]
+
+    def __init__(self, cursor, scoring, memory, costs, horizon, double bound):
+        Planner.__init__(self, cursor, scoring, memory, costs, horizon)
+        self.words = self.rules.key_words + (self.rules.marks != 0)
+        self.frames = new_buffer(
+            sizeof(Frame) + (self.rules.key_words + 1) * sizeof(PlyWord) + self.rules.state_size,
+            &self.allowance,
+        )
+        self.options = new_buffer(sizeof(Option), &self.allowance)
+        self.best = new_buffer(sizeof(PlyMove), &self.allowance)
+        self.next_bound = max(bound, estimate(self, self.start), 0)
+        self.cursor.check()
+
+    def __dealloc__(self):
+        release(&self.frames)
+        release(&self.options)
+        release(&self.best)
+
+    def run(self, long long count):
+        cdef long long enough = self.nodes + count
+        with nogil:
+            while self.nodes < enough and not ply_halted(self.context):
+                if self.solved or self.exhausted or self.full:
+                    break
+                if self.frames.used:
+                    self.try_options(enough)
+                else:
+                    self.begin_pass()
+        self.cursor.check()
+
+    def line(self):
+        """The codes of the plan or, failing one, of the way to the most promising position."""
+        return [(<PlyMove *>self.best.data)[at] for at in range(self.best.used)]
+
+    cdef inline Frame *frame(self, size_t depth) noexcept nogil:
+        return <Frame *>item(&self.frames, depth)
+
+    cdef inline PlyState *state_in(self, Frame *frame) noexcept nogil:
+        return <PlyState *>(<PlyWord *>(frame + 1) + self.rules.key_words + 1)
+
+    cdef void begin_pass(self) noexcept nogil:
+        self.exhausted = self.next_bound == INFINITY
+        self.full = not reserve(&self.frames, 2)
+        if not (self.exhausted or self.full):
+            self.bound, self.next_bound, self.beyond = self.next_bound, INFINITY, INFINITY
+            memcpy(self.state_in(self.frame(0)), self.start, self.rules.state_size)
+            full_key(self, self.start, <PlyWord *>(self.frame(0) + 1))
+            self.enter(0, self.bound)
+
+    cdef inline void try_options(self, long long enough) noexcept nogil:
+        """Goes on with the deepest frame, until it is finished or a child is entered."""
+        cdef size_t depth = self.frames.used
+        cdef Frame *frame = self.frame(depth - 1)
+        cdef Frame *child = self.frame(depth)
+        cdef PlyState *state = self.state_in(child)
+        cdef PlyWord *key = <PlyWord *>(child + 1)
+        cdef const Option *option
+        cdef double left, spent, total
+        while frame.next < frame.end:
+            if self.nodes >= enough:
+                return
+            option = <const Option *>self.options.data + frame.next
+            frame.next += 1
+            self.rules.play(self.context, self.state_in(frame), option.move, state)
+            if self.context.fault:
+                return
+            full_key(self, state, key)
+            if depth > 1 and same_words(key, <PlyWord *>(self.frame(depth - 2) + 1), self.words):
+                self.looped = True
+                continue
+            self.nodes += 1
+            left, spent = estimate(self, state), frame.spent + option.cost
+            total = spent + max(left, 0)
+            if total > self.bound * (1 + SLACK):
+                self.next_bound = min(self.next_bound, total)
+                if left < self.nearest and left > -INFINITY:
+                    self.remember(left)
+                continue
+            if left < self.nearest:
+                self.remember(left)
+            if left == -INFINITY:
+                self.solved = not self.full
+            else:
+                self.enter(spent, total)
+            return
+        self.on_line[frame.hash % FILTER_SLOTS] -= 1
+        self.options.used = frame.first
+        self.frames.used -= 1
+
+    cdef inline void enter(self, double spent, double total) noexcept nogil:
+        """The next frame has its state and its key."""
+        cdef size_t above, depth = self.frames.used
+        cdef Frame *frame = self.frame(depth)
+        cdef const PlyWord *key = <PlyWord *>(frame + 1)
+        cdef Option *options
+        cdef int at, count
+        frame.hash = hash_words(key, self.words)
+        if self.on_line[frame.hash % FILTER_SLOTS]:
+            for above in range(depth):
+                if same_words(key, <PlyWord *>(self.frame(above) + 1), self.words):
+                    self.looped = True
+                    return
+        if <long long>depth >= self.horizon:
+            self.beyond = min(self.beyond, total)
+            return
+        count = list_options(self, self.state_in(frame))
+        if not (reserve(&self.options, count) and reserve(&self.frames, 2)):
+            self.full = True
+            return
+        options = <Option *>self.options.data + self.options.used
+        for at in range(count):
+            options[at].move, options[at].cost = self.moves[at], self.weights[at] if self.costs else 1
+        frame = self.frame(depth)
+        frame.spent, frame.first, frame.next = spent, self.options.used, self.options.used
+        self.options.used = frame.end = frame.first + count
+        self.on_line[frame.hash % FILTER_SLOTS] += 1
+        self.frames.used += 1
+        self.depth = max(self.depth, <int>depth + 1)
+
+    cdef void remember(self, double left) noexcept nogil:
+        cdef size_t depth
+        if self.frames.used > self.best.used:
+            self.full = not reserve(&self.best, self.frames.used - self.best.used)
+        if not self.full:
+            self.nearest, self.best.used = left, self.frames.used
+            for depth in range(self.frames.used):
+                (<PlyMove *>self.best.data)[depth] = (
+                    (<Option *>self.options.data)[self.frame(depth).next - 1].move
+                )
