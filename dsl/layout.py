@@ -15,12 +15,13 @@ if TYPE_CHECKING:
 
 HEADER_BYTES = 24
 """The size of `PlyState` in plyforge_rules.h."""
+_WIDEST_REGISTER = 8
 
 
 @attrs.frozen
 class Layout:
     words: int
-    """In a set of cells: a power of two."""
+    """In a set of cells: a power of two, if that could fit a register."""
     places: Mapping[Field, tuple[int, int]]
     """Each field's offset, and the bytes in one of its elements."""
     size: int
@@ -45,7 +46,9 @@ class Layout:
 
 def lay_out(rules: Rules) -> Layout:
     board = rules.outline.board
-    words = 1 << ((board.size - 1) // 64).bit_length() if board else 1
+    words = -(-board.size // 64) if board else 1
+    if words <= _WIDEST_REGISTER:
+        words = 1 << (words - 1).bit_length()
 
     def width(part: Field) -> int:
         if part.holds == "cells":

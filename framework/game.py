@@ -24,7 +24,7 @@ from plyforge.host import RulesHost, TreeHost
 from plyforge.native.build import Backend, build, checked
 from plyforge.native.cache import digest
 from plyforge.native.core import Table
-from plyforge.registry import registry
+from plyforge.registry import InstalledGames
 from plyforge.state import State
 
 if TYPE_CHECKING:
@@ -177,7 +177,7 @@ def load(
     backend: Backend = "native",
 ) -> Game:
     """An installed game by its name, or a `.ply` file by its path."""
-    installed, path = registry().games, Path(game)
+    installed, path = InstalledGames(), Path(game)
     if isinstance(game, str) and not path.suffix and len(path.parts) <= 1:
         name = game.strip().lower()
         if name not in installed:
@@ -197,5 +197,5 @@ def loads(
     backend: Backend = "native",
 ) -> Game:
     """A game from its source text. Files that it uses are found from the current folder."""
-    source = source_from_text(f"<{name}>", text)
-    return Game(name, source, parameters or {}, Finder(registry().games), backend)
+    source = source_from_text(f"{name}.ply", text)
+    return Game(name, source, parameters or {}, Finder(InstalledGames()), backend)

@@ -43,6 +43,10 @@ def find_move(state: State, text: str) -> int:
     )
     if set(typed) & set("−–—×"):
         message += "\nIt holds a typographic sign; type a plain - or x."
+    elif set(typed) & set("“”‘’„"):
+        message += "\nIt holds typographic quotes; type plain ones, or none."
+    elif "," in typed and typed.partition(",")[0] in ways:
+        message += "\nSeparate moves with spaces."
     elif span := _failed_requirement(state, typed):
         message += f"\n{span}: this requirement fails\n{span.excerpt()}"
     raise IllegalMoveError(message)

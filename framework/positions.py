@@ -57,6 +57,8 @@ class PositionFormat:
     def read(self, text: str, starting: Values, mover: int) -> tuple[Values, int]:
         """Fields left off the end keep their starting values."""
         values, fields = dict(starting), re.sub(r"\s*([,/])\s*", r"\1", text).split()
+        if set(text) & set("“”‘’„"):
+            raise PositionError("the position holds typographic quotes; type plain ones, or none")
         if not fields:
             raise PositionError("the position is empty")
         if self.outline.pieces:

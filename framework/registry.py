@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from plyforge.domain import Domain
 
 _log = logging.getLogger("plyforge")
+_loading = threading.RLock()
 _OWN_PLUGINS = "plyforge.plugins."
 
 
@@ -37,6 +39,7 @@ class Registry:
     games: dict[str, Path] = attrs.field(factory=dict)
     commands: dict[str, Callable[..., None]] = attrs.field(factory=dict)
     problems: list[str] = attrs.field(factory=list)
+    waiting: list[EntryPoint] = attrs.field(factory=list)
     _owners: dict[tuple[str, str], str] = attrs.field(factory=dict)
 
     def register(self, plugin: object, name: str) -> None:
@@ -61,24 +64,47 @@ class Registry:
                 if known.setdefault(key, item) != item:
                     first = self._owners[kind, key]
                     self.report(
-                        f"the plugins '{first}' and '{name}' both offer the {kind} '{key}'; using the one from '{first}'"
+                        f"the plugins '{first}' and '{name}' both offer the {kind} '{key}';"
+                        f" using the one from '{first}'"
                     )
                 self._owners.setdefault((kind, key), name)
+
+    def load(self, until: Callable[[Registry], bool]) -> Registry:
+        with _loading:
+            while self.waiting and not until(self):
+                point = self.waiting.pop(0)
+                try:
+                    self.register(point.load(), point.name)
+                except Exception as error:  # A plugin's code may fail in any way.
+                    cause = f"{type(error).__name__}: {error}"
+                    self.report(f"skipped the plugin '{point.name}' ({point.value}): {cause}")
+        return self
 
     def report(self, problem: str) -> None:
         self.problems.append(problem)
         _log.warning("plyforge: %s", problem)
 
 
+class InstalledGames(Mapping[str, Path]):
+    """As `registry().games`, but a look-up loads no more plugins than it must."""
+
+    def __getitem__(self, name: str) -> Path:
+        return _unloaded().load(until=lambda known: name in known.games).games[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(registry().games)
+
+    def __len__(self) -> int:
+        return len(registry().games)
+
+
 @cache
+def _unloaded() -> Registry:
+    def order(point: EntryPoint) -> tuple[bool, int, str]:
+        return not point.value.startswith(_OWN_PLUGINS), point.value.count("."), point.name
+
+    return Registry(waiting=sorted(entry_points(group="plyforge"), key=order))
+
+
 def registry() -> Registry:
-    found = Registry()
-    points = entry_points(group="plyforge")
-    for point in sorted(points, key=lambda p: (not p.value.startswith(_OWN_PLUGINS), p.name)):
-        try:
-            found.register(point.load(), point.name)
-        except Exception as error:  # A plugin's code may fail in any way.
-            found.report(
-                f"skipped the plugin '{point.name}' ({point.value}): {type(error).__name__}: {error}"
-            )
-    return found
+    return _unloaded().load(until=lambda _known: False)

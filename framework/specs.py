@@ -91,6 +91,8 @@ def read_value(text: str, wanted: Any, what: str) -> Any:
     except (KeyError, ValueError, ZeroDivisionError):
         expected = _WANTED.get(wanted) or f"one of {', '.join(map(str, typing.get_args(wanted)))}"
         advice = "; write a decimal point, not a comma" if re.fullmatch(r"-?\d+,\d+", text) else ""
+        if wanted is int and re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+            advice = "; write it without commas"
         advice = advice or ("" if text.isascii() else "; type plain digits, quotes and minus signs")
         raise PlyforgeError(f"{what} must be {expected}, not '{text[:60]}'{advice}") from None
 

@@ -30,7 +30,7 @@ def emit(rules: r.Rules) -> str:
     for player in players:
         player.write()
     verdicts.write_endings(unit)
-    inlined = unit.lines_written < _SMALL * len(players)
+    inlined = unit.lines_written * max(layout.words // 2, 1) ** 2 < _SMALL * len(players)
     verdicts.write_start(unit)
     verdicts.write_scores(unit)
     keys.write_marks(unit)

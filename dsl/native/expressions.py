@@ -25,8 +25,8 @@ _FORMS = {
     "eq": "{0} == {1}",
     "not": "!{0}",
     "either": "{0} | {1}",
-    "union": "{0} | {1}",
-    "intersection": "{0} & {1}",
+    "union": "either({0}, {1})",
+    "intersection": "both({0}, {1})",
     "real": "(double){0}",
     "floor": "real_floor({0})",
     "sqrt": "{0} > 0 ? __builtin_sqrt({0}) : 0",
@@ -35,7 +35,7 @@ _FORMS = {
     "single": "single({0})",
     "number": "{0}",
     "same": "{0}",
-    "outside": "~{0}",
+    "outside": "outside({0})",
     "nonempty": "any({0})",
     "count": "count({0})",
 }
@@ -76,7 +76,7 @@ class ExpressionWriter(Function):
         op, data = node.op, node.value
         match op:
             case "union" | "intersection":
-                return (" | " if op == "union" else " & ").join(args)
+                return self._joined(op, args)
             case "add" | "sub" | "mul" if data is not None:
                 return f"checked_{op}(c, s, {args[0]}, {args[1]}, {data})"
             case "mul" if node.type is Type.INT:
@@ -87,7 +87,7 @@ class ExpressionWriter(Function):
                 )
                 return f"({size}){args[0]} {'%' if op == 'mod' else '/'} ({size}){args[1]}"
             case "eq" if node.args[0].type is Type.SET:
-                return f"!any({args[0]} ^ {args[1]})"
+                return f"!any(differing({args[0]}, {args[1]}))"
             case "field":
                 return self.unit.element(data, args[0])
             case "table":
@@ -107,7 +107,8 @@ class ExpressionWriter(Function):
                     self._flood(node, *args), data, node.args[0].high | node.args[1].high
                 )
             case "sweep":
-                return f"{args[0]} & {'up_to_lowest' if data else 'down_to_highest'}({args[0]} & ~{args[1]})"
+                cut = "up_to_lowest" if data else "down_to_highest"
+                return f"both({args[0]}, {cut}(without({args[0]}, {args[1]})))"
             case "can":
                 return f"can_{data[0]}_{data[1]}(c, s)"
             case "stuck":
@@ -115,6 +116,12 @@ class ExpressionWriter(Function):
             case "seen":
                 return f"times_seen(c, s, {data}, mark_{data}(s))"
         return _FORMS[op].format(*args)
+
+    def _joined(self, op: str, sets: list[str]) -> str:
+        if len(sets) == 1:
+            return sets[0]
+        half = len(sets) // 2
+        return _FORMS[op].format(self._joined(op, sets[:half]), self._joined(op, sets[half:]))
 
     def _shifted(self, cells: str, by: int) -> str:
         return cells if not by else f"{'up' if by > 0 else 'down'}({cells}, {abs(by)})"
@@ -124,9 +131,9 @@ class ExpressionWriter(Function):
         for by, starts in relation.shifts:
             # Cells that a shift pushes out of the word need no mask.
             strays = shift(possible & ~starts, by) & (1 << 64 * self.unit.layout.words) - 1
-            masked = f"{cells} & {self.unit.constant(starts, Type.SET)}" if strays else cells
-            terms.append(self._shifted(masked, by) if by else f"({masked})")
-        return " | ".join(terms) or self._value(NOWHERE)
+            masked = f"both({cells}, {self.unit.constant(starts, Type.SET)})" if strays else cells
+            terms.append(self._shifted(masked, by))
+        return self._joined("union", terms or [self._value(NOWHERE)])
 
     def _flood(self, node: Expr, start: str, over: str) -> str:
         relation: Relation = node.value
@@ -145,9 +152,9 @@ class ExpressionWriter(Function):
             self.line(f"{reached} = resume_flood({memo}, {start}, {over});")
         with self.braces("for (;;)"):
             step = self._step(reached, relation, node.args[0].high | node.args[1].high)
-            grown = self.temporary("Set", f"({step}) & {over} & ~{reached}")
+            grown = self.temporary("Set", f"without(both({step}, {over}), {reached})")
             self.line(f"if (!any({grown})) break;")
-            self.line(f"{reached} |= {grown};")
+            self.line(f"{reached} = either({reached}, {grown});")
         if memo:
             self.line(f"*({memo}) = (Flood){{{start}, {reached}}};")
         return reached
@@ -157,14 +164,16 @@ class ExpressionWriter(Function):
         ((by, starts),) = relation.shifts
         ends = shift(starts, by)
         through, possible = (
-            self.temporary("Set", f"{over} & {self.unit.constant(ends, Type.SET)}"),
+            self.temporary("Set", f"both({over}, {self.unit.constant(ends, Type.SET)})"),
             possible & ends,
         )
         while possible and by:
-            self.line(f"{reached} |= {through} & {self._shifted(reached, by)};")
+            self.line(
+                f"{reached} = either({reached}, both({through}, {self._shifted(reached, by)}));"
+            )
             possible &= shift(possible, by)
             if possible:
-                self.line(f"{through} &= {self._shifted(through, by)};")
+                self.line(f"{through} = both({through}, {self._shifted(through, by)});")
             by *= 2
 
     def _new_work(self, node: Expr, allowed: int) -> int:
@@ -193,7 +202,7 @@ class ExpressionWriter(Function):
         if cheap and not (then.can_fault or otherwise.can_fault):
             first, second = self._value(then), self._value(otherwise)
             if otherwise is NOWHERE:
-                return self.temporary(c_type, f"{first} & all_if({test})")
+                return self.temporary(c_type, f"both({first}, all_if({test}))")
             if otherwise is FALSE:
                 return self.temporary(
                     c_type, f"{first} & -{test}" if not then.is_bool else f"{first} & {test}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any
 
 import attrs
@@ -17,6 +18,7 @@ from plyforge.dsl.rewrite import rebuild
 _LARGEST_TABLE = 512
 _TABULATING_WORK = 60_000
 _MOST_BIT_PLANES = 8
+_MOST_SHIFTS = 16
 _RAYS_WORTH_A_LOOP = 4
 
 
@@ -42,6 +44,8 @@ class Optimiser:
             return self._rays_cell_by_cell(node)
         if node.op == "fold":
             return self._as_counts(node)
+        if node.op == "step" and len(node.value.shifts) > _MOST_SHIFTS:
+            return self._step_cell_by_cell(node)
         if node.op == "ray":
             return self._as_sweep(node)
         return None
@@ -143,6 +147,22 @@ class Optimiser:
                 *others, *(bundled(start, over, ways) for (start, over), ways in bundles.items())
             )
         )
+
+    def _step_cell_by_cell(self, node: Expr) -> Expr:
+        way: Relation = node.value
+        start, images = node.args[0], defaultdict[int, list[int]](list)
+        for cell, image in way.pairs():
+            images[cell].append(image)
+        among = sets.intersection(start, cells(sum(1 << cell for cell in images)))
+        by_number = [images.get(cell, [0]) for cell in range(among.high.bit_length() or 1)]
+
+        def reached(here: Expr) -> Expr:
+            number = sets.number_of(here.args[0])
+            if all(len(found) == 1 for found in by_number):
+                return sets.single(algebra.table(number, tuple(f[0] for f in by_number), Type.CELL))
+            return algebra.table(number, tuple(sum(1 << c for c in f) for f in by_number), Type.SET)
+
+        return self(over_each("union", among, reached))
 
     def _as_sweep(self, node: Expr) -> Expr | None:
         """A ray from one cell is its whole line, cut after the first cell that stops it."""

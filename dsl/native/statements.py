@@ -132,7 +132,8 @@ class StatementWriter(ExpressionWriter):
     def _put(self, put: r.Put) -> None:
         cells, gaining = self.value(put.cells), r.planes_set(put, self.unit.rules.outline)
         for plane in self._planes:
-            self.line(f"{self.unit.element(plane)} {'|= ' if plane in gaining else '&= ~'}{cells};")
+            element, change = self.unit.element(plane), "either" if plane in gaining else "without"
+            self.line(f"{element} = {change}({element}, {cells});")
         self.changed(self._planes)
 
     def plan(self, plan: offers.Plan, sink: Sink) -> None:

@@ -66,6 +66,8 @@ class Unit:
         return words[0] if len(words) == 1 else f"WORDS_OF({', '.join(words)})"
 
     def constant(self, value: Any, kind: Type) -> str:
+        if kind is Type.SET and self.layout.words > 2:
+            return f"{self.table((value,), kind)}[0]"
         text = self.initialiser(value, kind)
         return f"((Set){text})" if kind is Type.SET and self.layout.words > 1 else text
 

@@ -1,4 +1,4 @@
-/* Sets of cells: one word, a 128-bit integer, or a vector of words. All take & | ^ ~. */
+/* Sets of cells: one word, a 128-bit integer, a vector register, or failing that an array. */
 
 typedef long long Int;
 #define INLINE static inline __attribute__((always_inline, unused))
@@ -21,6 +21,17 @@ INLINE int nth_bit(PlyWord word, int n) {
 #endif
 }
 
+#if WORDS <= 2 || (WORDS == 4 && defined(__AVX2__)) || (WORDS == 8 && defined(__AVX512F__))
+#define IN_REGISTERS 1
+#define both(a, b) ((a) & (b))
+#define either(a, b) ((a) | (b))
+#define differing(a, b) ((a) ^ (b))
+#define outside(a) (~(a))
+#else
+#define IN_REGISTERS 0
+#endif
+#define without(a, b) both(a, outside(b))
+
 #if WORDS <= 2
 
 #if WORDS == 1
@@ -33,20 +44,26 @@ typedef unsigned __int128 Set __attribute__((aligned(8)));
 INLINE PlyWord word_of(Set set, int word) { return (PlyWord)(set >> 64 * word % (64 * WORDS)); }
 INLINE Set set_of_word(PlyWord word) { return word; }
 INLINE Set all_if(Int condition) { return (Set)-condition; }
-INLINE Set single(Int cell) { return (Set)1 << cell; }
 INLINE Set up(Set set, int by) { return by < 64 * WORDS ? set << by : 0; }
 INLINE Set down(Set set, int by) { return by < 64 * WORDS ? set >> by : 0; }
 INLINE int any(Set set) { return set != 0; }
-INLINE int holds(Set set, Int cell) { return (int)(set >> cell) & 1; }
 INLINE Set without_lowest(Set set) { return set & (set - 1); }
 INLINE Set up_to_lowest(Set set) { return set ^ (set - 1); }
 
 #if WORDS == 1
+INLINE Set single(Int cell) { return 1ull << cell; }
+INLINE int holds(Set set, Int cell) { return set >> cell & 1; }
 INLINE int count(Set set) { return __builtin_popcountll(set); }
 INLINE int lowest(Set set) { return __builtin_ctzll(set); }
 INLINE int highest(Set set) { return 63 - __builtin_clzll(set); }
 INLINE int nth(Set set, int n) { return nth_bit(set, n); }
+INLINE Set down_to_highest(Set set) { return ~0ull << highest(set | 1); }
 #else
+/* Which word a cell is in cannot be predicted, so none of these jumps on it. */
+INLINE Set single(Int cell) {
+    return WORDS_OF((PlyWord)(cell >> 6 ^ 1) << (cell & 63), (PlyWord)(cell >> 6) << (cell & 63));
+}
+INLINE int holds(Set set, Int cell) { return any(set & single(cell)); }
 INLINE int count(Set set) {
     return __builtin_popcountll(word_of(set, 0)) + __builtin_popcountll(word_of(set, 1));
 }
@@ -62,89 +79,119 @@ INLINE int nth(Set set, int n) {
     PlyWord low = word_of(set, 0);
     int below = __builtin_popcountll(low);
     Int in_high = -(Int)(n >= below);
-    return nth_bit(low ^ ((low ^ word_of(set, 1)) & in_high), n - (below & in_high)) + (in_high & 64);
+    PlyWord word = low ^ ((low ^ word_of(set, 1)) & in_high);
+    return nth_bit(word, n - (below & in_high)) + (in_high & 64);
 }
+INLINE Set down_to_highest(Set set) { return -single(highest(set | 1)); }
 #endif
-
-INLINE Set down_to_highest(Set set) { return ~(Set)0 << highest(set | 1); }
 
 #else
 
+#define EACH_WORD for (int at = 0; at < WORDS; at++)
+
+#if IN_REGISTERS
 typedef PlyWord Set __attribute__((vector_size(8 * WORDS), aligned(8)));
 #define WORDS_OF(...) {__VA_ARGS__}
-#define EACH_WORD _Pragma("GCC unroll 8") for (int at = 0; at < WORDS; at++)
-/* On the largest boards, calls keep the code, and the time to compile it, small. */
-#if WORDS <= 8
-#define WIDE INLINE
+#define WORD(set, at) (set)[at]
+#define WIDE static inline __attribute__((unused))
+
+#define PLACE(n, by) (n - (by) >= 0 && n - (by) < WORDS ? n - (by) : WORDS)
+#define FOUR(n, by) PLACE(n, by), PLACE(n + 1, by), PLACE(n + 2, by), PLACE(n + 3, by)
+#if WORDS == 4
+#define LANES(by) FOUR(0, by)
 #else
+#define LANES(by) FOUR(0, by), FOUR(4, by)
+#endif
+#ifdef __clang__
+#define MOVED(set, by) __builtin_shufflevector(set, (Set){0}, LANES(by))
+#else
+#define MOVED(set, by) __builtin_shuffle(set, (Set){0}, (Set){LANES(by)})
+#endif
+#define up(set, by) \
+    (MOVED(set, by / 64) << by % 64 | MOVED(set, by / 64 + 1) >> 1 >> (63 - by % 64))
+#define down(set, by) \
+    (MOVED(set, -by / 64) >> by % 64 | MOVED(set, -by / 64 - 1) << 1 << (63 - by % 64))
+
+INLINE Set all_if(Int condition) { return (Set){0} - (PlyWord)condition; }
+INLINE Set single(Int cell) {
+    return (Set)((Set){LANES(0)} == (PlyWord)(cell >> 6)) & 1ull << (cell & 63);
+}
+INLINE Set below(Int cell) {
+    Set places = {LANES(0)};
+    PlyWord word = cell >> 6;
+    return (Set)(places < word) | ((Set)(places == word) & ((1ull << (cell & 63)) - 1));
+}
+INLINE Set set_of_word(PlyWord word) { return (Set){word}; }
+
+#else
+/* Compilers take minutes over vectors wider than a register, so these are plain calls. */
+typedef struct {
+    PlyWord words[WORDS];
+} Set;
+#define WORDS_OF(...) {{__VA_ARGS__}}
+#define WORD(set, at) (set).words[at]
 #define WIDE SHARED
+#define WORD_BY_WORD(name, parameters, word) \
+    SHARED Set name parameters {             \
+        Set made;                            \
+        EACH_WORD made.words[at] = word;     \
+        return made;                         \
+    }
+#define WORD_OR_0(at) (at >= 0 && at < WORDS ? set.words[at] : 0)
+
+WORD_BY_WORD(both, (Set a, Set b), a.words[at] & b.words[at])
+WORD_BY_WORD(either, (Set a, Set b), a.words[at] | b.words[at])
+WORD_BY_WORD(differing, (Set a, Set b), a.words[at] ^ b.words[at])
+WORD_BY_WORD(outside, (Set a), ~a.words[at])
+WORD_BY_WORD(all_if, (Int condition), -(PlyWord)condition)
+WORD_BY_WORD(single, (Int cell), (PlyWord)(at == cell >> 6) << (cell & 63))
+WORD_BY_WORD(below, (Int cell), at < cell >> 6 ? ~0ull : at > cell >> 6 ? 0 : (1ull << (cell & 63)) - 1)
+WORD_BY_WORD(set_of_word, (PlyWord word), at ? 0 : word)
+WORD_BY_WORD(up, (Set set, int by),
+             WORD_OR_0(at - by / 64) << by % 64 | WORD_OR_0(at - by / 64 - 1) >> 1 >> (63 - by % 64))
+WORD_BY_WORD(down, (Set set, int by),
+             WORD_OR_0(at + by / 64) >> by % 64 | WORD_OR_0(at + by / 64 + 1) << 1 << (63 - by % 64))
 #endif
 
-INLINE PlyWord word_of(Set set, int word) { return set[word]; }
-INLINE Set set_of_word(PlyWord word) { return (Set){word}; }
-INLINE Set all_if(Int condition) { return (Set){0} - (PlyWord)condition; }
-INLINE int holds(Set set, Int cell) { return set[cell >> 6] >> (cell & 63) & 1; }
-
-WIDE Set single(Int cell) {
-    Set places;
-    EACH_WORD places[at] = at;
-    return (Set)(places == (PlyWord)(cell >> 6)) & 1ull << (cell & 63);
-}
-WIDE Set words_up(Set set, int by) {
-    Set moved;
-    EACH_WORD moved[at] = at >= by && at - by < WORDS ? set[(at - by) & (WORDS - 1)] : 0;
-    return moved;
-}
-WIDE Set up(Set set, int by) {
-    Set moved = words_up(set, by / 64);
-    return by % 64 ? moved << by % 64 | words_up(set, by / 64 + 1) >> (64 - by % 64) : moved;
-}
-WIDE Set down(Set set, int by) {
-    Set moved = words_up(set, -(by / 64));
-    return by % 64 ? moved >> by % 64 | words_up(set, -(by / 64) - 1) << (64 - by % 64) : moved;
-}
+INLINE PlyWord word_of(Set set, int word) { return WORD(set, word); }
+INLINE int holds(Set set, Int cell) { return WORD(set, cell >> 6) >> (cell & 63) & 1; }
 WIDE int any(Set set) {
     PlyWord found = 0;
-    EACH_WORD found |= set[at];
+    EACH_WORD found |= WORD(set, at);
     return found != 0;
 }
 WIDE int count(Set set) {
     int total = 0;
-    EACH_WORD total += __builtin_popcountll(set[at]);
+    EACH_WORD total += __builtin_popcountll(WORD(set, at));
     return total;
 }
 WIDE int nth(Set set, int n) {
     int word = 0, before = 0, total = 0;
     EACH_WORD {
-        total += __builtin_popcountll(set[at]);
+        total += __builtin_popcountll(WORD(set, at));
         word += total <= n;
         before = total <= n ? total : before;
     }
-    return 64 * word + nth_bit(set[word], n - before);
+    return 64 * word + nth_bit(WORD(set, word), n - before);
 }
 WIDE int lowest(Set set) {
     int word = 0;
-    while (!set[word]) word++;
-    return 64 * word + __builtin_ctzll(set[word]);
+    while (!WORD(set, word)) word++;
+    return 64 * word + __builtin_ctzll(WORD(set, word));
 }
 WIDE int highest(Set set) {
     int word = WORDS - 1;
-    while (!set[word]) word--;
-    return 64 * word + 63 - __builtin_clzll(set[word]);
+    while (!WORD(set, word)) word--;
+    return 64 * word + 63 - __builtin_clzll(WORD(set, word));
 }
-WIDE Set below(Int cell) {
-    Set places;
-    EACH_WORD places[at] = at;
-    PlyWord word = cell >> 6;
-    return (Set)(places < word) | ((Set)(places == word) & ((1ull << (cell & 63)) - 1));
-}
-INLINE Set without_lowest(Set set) { return set & ~single(lowest(set)); }
-INLINE Set up_to_lowest(Set set) { return any(set) ? below(lowest(set) + 1) : all_if(1); }
-INLINE Set down_to_highest(Set set) { return ~below(highest(set | single(0))); }
+WIDE Set without_lowest(Set set) { return without(set, single(lowest(set))); }
+WIDE Set up_to_lowest(Set set) { return any(set) ? below(lowest(set) + 1) : all_if(1); }
+WIDE Set down_to_highest(Set set) { return outside(below(highest(either(set, single(0))))); }
 
 #endif
 
 /* One plane of the board, after the piece on `from` has replaced whatever was on `to`. */
 INLINE Set carried(Set plane, Int from, Int to) {
-    return (plane & ~(single(from) | single(to))) | (single(to) & all_if(holds(plane, from)));
+    Set cleared = without(plane, either(single(from), single(to)));
+    return either(cleared, both(single(to), all_if(holds(plane, from))));
 }

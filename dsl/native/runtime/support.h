@@ -64,8 +64,8 @@ INLINE Int clamped(State *s, Int value, Int low, Int high, int number) {
 }
 
 INLINE Set confined(State *s, Set value, Set allowed, int number) {
-    if (RARELY(any(value & ~allowed))) s->head.excess = number + 1;
-    return value & allowed;
+    if (RARELY(any(without(value, allowed)))) s->head.excess = number + 1;
+    return both(value, allowed);
 }
 
 #define CHECKED(name)                                                                 \
@@ -93,8 +93,8 @@ INLINE double real_of(PlyWord bits) { return (union { double x; PlyWord bits; })
 
 /* Where the last flood's cells are all still there, a new one starts from them. */
 INLINE Set resume_flood(const Flood *last, Set start, Set over) {
-    Set lost = (last->start & ~start) | (last->reached & ~(over | start));
-    return RARELY(any(lost)) ? start : start | last->reached;
+    Set lost = either(without(last->start, start), without(last->reached, either(over, start)));
+    return RARELY(any(lost)) ? start : either(start, last->reached);
 }
 
 INLINE void offer(

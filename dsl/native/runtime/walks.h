@@ -19,7 +19,7 @@ INLINE int draw_step(PlyContext *c, State *s, Offers *o, PlyWord *random, unsign
         c->effort = 0;
         aim(c, s, o, *code, &aimed);
         if (attempt(c, s, *code, next) && can_finish(c, next)) return MARKS && !MOVES_RECALL ? 1 : 2;
-        o->members[group] &= ~single(member);
+        o->members[group] = without(o->members[group], single(member));
         for (int later = group + 1; later < o->groups; later++) o->before[later]--;
         o->total--;
     }
