@@ -283,18 +283,12 @@ class _Painter:
         if self.look.coordinates != "cells":
             return ""
         (x, y), name = _point(self.at[cell]), self.board.names[cell]
-        ink = mix(floor, ink_on(floor), 0.85)
+        ink = ink_on(floor)
+        halo = {"stroke": floor, "stroke_linejoin": "round", "paint_order": "stroke"}
         if self.look.style == "points":
             size = fitted(name, CELL * 0.26, CELL * 1.25)
-            return label(
-                name,
-                (x, y + CELL * 0.6),
-                size,
-                ink,
-                stroke=floor,
-                stroke_width=4,
-                paint_order="stroke",
-            )
+            return label(name, (x, y + CELL * 0.6), size, ink, stroke_width=4, **halo)
         if self.board.shape == "hexgrid":
-            return label(name, (x, y - CELL * 0.42), CELL * 0.17, ink)
-        return label(name, (x - CELL * 0.48, y - CELL * 0.38), CELL * 0.2, ink, "start")
+            return label(name, (x, y - CELL * 0.4), CELL * 0.19, ink, stroke_width=2, **halo)
+        corner = (x - CELL * 0.47, y - CELL * 0.37)
+        return label(name, corner, CELL * 0.23, ink, "start", stroke_width=2, **halo)

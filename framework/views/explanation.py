@@ -17,7 +17,7 @@ from plyforge.game import EvaluationSpec, Game
 from plyforge.native.core import Stop
 from plyforge.searching import Searcher
 from plyforge.state import State
-from plyforge.trace import MOST_NODES, Trace
+from plyforge.trace import Trace
 from plyforge.views.lettering import counted, shortened
 from plyforge.views.looks import looks_of
 from plyforge.views.markup import Markup
@@ -37,7 +37,7 @@ _MOST_WIDTH = 1000
 # Listing the skipped leaves does the work that pruning saved, so it has a bound of its own.
 _MOST_UNSEARCHED, _MOST_UNSEARCHED_IN_A_TREE = 20_000, 400_000
 _SMALL_TREE, _BEARABLE_TREE = 30, 5000
-_WIDTH_WITH_BOARDS, _WIDTH_WITHOUT_BOARDS = 16, 24
+_NARROW, _WIDE = 16, 24
 
 
 class Explanation:
@@ -123,13 +123,10 @@ class Explanation:
         skipped = f"{'more than ' * self._leaves[2]}{len(self.skipped):,} skipped"
         work = f"a proof with {leaves}" if replay.is_proof else f"{leaves} consulted, {skipped}"
         title = f"{shortened(game.title, 60)}: {self._verdict()}"
-        if replay.unfinished:
-            full = replay.root.count_below() >= MOST_NODES
-            work = (
-                f"only the first {MOST_NODES:,} nodes are recorded"
-                if full
-                else f"stopped after {leaves}"
-            )
+        if replay.overflowed:
+            work = f"only the first {replay.root.count_below():,} nodes are recorded"
+        elif replay.unfinished:
+            work = f"stopped after {leaves}"
         return [title, f"{shortened(self.result.algorithm, 80)}{depth}; {work}"]
 
 
@@ -188,7 +185,9 @@ def explain(
         # A proof is worth nothing until it is whole, and only its own nodes are drawn.
         depth = None
         result, trace = _recorded(searcher, state, seed=seed, stop=stop)
-    unfinished = broken_off(trace.root)
+    # A proof may be of a bound, and is then whole although its root has no value.
+    is_whole = trace.is_proof and trace.root.children and not trace.overflowed
+    unfinished = frozenset() if is_whole else broken_off(trace.root)
     if not trace.is_proof and not unfinished and (depth is not None or not to_the_end):
         depth = result.depth if depth is None or not result.exact else depth
     replay = Replay(
@@ -199,8 +198,9 @@ def explain(
         trace.is_proof,
         trace.time,
         unfinished,
+        trace.overflowed,
     )
-    return Explanation(result, replay, width or _usual_width(game))
+    return Explanation(result, replay, width or _usual_width(game, trace.is_proof))
 
 
 def _recorded(searcher: Searcher, state: State, **options: Any) -> tuple[Result, Trace]:
@@ -209,18 +209,20 @@ def _recorded(searcher: Searcher, state: State, **options: Any) -> tuple[Result,
     assert trace is not None
 
     def keep(_interim: Result) -> None:
-        finished[:] = [attrs.evolve(trace)]
+        if not broken_off(trace.root):
+            finished[:] = [attrs.evolve(trace)]
 
     result = searcher.search(state, on_progress=keep, **options)
     return result, finished[0] if finished and broken_off(trace.root) else trace
 
 
-def _usual_width(game: Game) -> int:
+def _usual_width(game: Game, is_proof: bool) -> int:
     if game.properties.is_tree:
         return WIDTH_OF_A_TREE
     looks = looks_of(game)
     has_board = looks.board or any(v.is_board for v in looks.variables)
-    return _WIDTH_WITH_BOARDS if has_board else _WIDTH_WITHOUT_BOARDS
+    # Half of a proof's tips are the stubs of moves that it does not need.
+    return _NARROW if (has_board or game.properties.chance) and not is_proof else _WIDE
 
 
 def _readable_depth(root: State) -> int:

@@ -94,7 +94,13 @@ def scene_of(state: State) -> Scene:
             for seat, marked in enumerate(values[field]):
                 for cell in members(marked):
                     cells[cell].marks.append(mark or looks.seats[seat])
-        apart.append(Shown(look, tuple(_entries(outline, field, values[field])), mark))
+        apart.append(
+            Shown(
+                look,
+                tuple(_entries(outline, field, values[field])),
+                mark if any(values[field]) else None,
+            )
+        )
     return Scene(outline, looks, state.mover, dict(cells), tuple(apart))
 
 

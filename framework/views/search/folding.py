@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import heapq
 import itertools
+import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -18,6 +20,7 @@ Kind: TypeAlias = Literal["first", "second", "chance", "leaf", "group"]
 Fate: TypeAlias = Literal["searched", "cut", "below a cut", "not needed", "not reached"]
 WIDTH_OF_A_TREE = 64
 _MOST_LEVELS, _MOST_CONSTRAINTS, _LONGEST_VALUE, _LONGEST_MOVE = 40, 5, 80, 28
+_LONG_DECIMAL = re.compile(r"\d+\.\d{4,}(?![\de])")
 _SIGNS = {"<=": "≤", ">=": "≥", "=": "=", "in": "∈"}
 
 
@@ -88,8 +91,12 @@ class _Folder:
             if node.kind == "leaf" or not (visit.was_expanded or self._is_tree):
                 continue
             fan = self.width if whole else max(3, self.width // (8 if level else 3))
+            if level and node.is_best and not whole:
+                # Leave room to follow the best line to its end.
+                fan = max(1, min(fan, (self.width - tips) // max(1, len(self.line) - level) - 1))
             children = self._children(node, visit, level, fan)
-            fits = tips + len(children) - 1 <= self.width and level < _MOST_LEVELS
+            room = self.width * (1.5 if node.is_best and not whole else 1)
+            fits = tips + len(children) - 1 <= room and level < _MOST_LEVELS
             if whole and not fits:
                 return None
             if level and not fits:
@@ -194,9 +201,17 @@ class _Folder:
     def _written(self, value: Any) -> str:
         domain = self.replay.domain
         text = str(value) if domain is None else domain.show(value)
-        if isinstance(domain, NumericDomain) and text in ("inf", "-inf"):
-            return text.replace("inf", "∞")
+        if isinstance(domain, NumericDomain):
+            text = (
+                text.replace("inf", "∞") if math.isinf(value) else _LONG_DECIMAL.sub(_rounded, text)
+            )
         return shortened(text, _LONGEST_VALUE)
+
+
+def _rounded(decimal: re.Match[str]) -> str:
+    """To three places, or to three figures if that is finer."""
+    number = float(decimal[0])
+    return f"{number:.3g}" if number < 1 else f"{number:.3f}"
 
 
 def _telling(parent: Visit, children: Sequence[Visit]) -> int | None:

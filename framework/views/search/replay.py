@@ -62,6 +62,7 @@ class Replay:
     """The time of the last event."""
     unfinished: frozenset[TraceNode] = frozenset()
     """Where the record breaks off. The moves that these lack were not cut."""
+    overflowed: bool = False
 
     def is_leaf(self, visit: Visit) -> bool:
         """It was scored, or else would have been if the search had come to it."""

@@ -41,7 +41,7 @@ def _events(node: Drawn, line: tuple[str, ...]) -> Iterator[tuple[float, Drawn, 
         yield (
             cut[0].time,
             node,
-            f"Cut the rest of {name} ({moves}): it cannot change the choice above.",
+            f"Cut what is left below {name}: {moves}.",
         )
     for child in node.children:
         if child.fate == "searched":

@@ -7,7 +7,7 @@ import re
 
 from plyforge.state import State
 from plyforge.views.board_svg import draw_board
-from plyforge.views.colours import FAINT, INK, PANEL
+from plyforge.views.colours import FAINT, INK, PANEL, mix
 from plyforge.views.lettering import shortened
 from plyforge.views.markup import (
     Figure,
@@ -92,11 +92,11 @@ def hash_marks(start: Point, end: Point, share: float, time: float | None = None
 def constraint(learnt: Constraint, size: float = _NOTE_SIZE) -> Figure:
     text = typeset(learnt.text)
     width, height = text_width(text, size), size * 1.25
-    ink = INK if learnt.outdated is None else FAINT
+    ink = INK if learnt.outdated is None else mix(FAINT, INK, 0.4)
     parts = [label(text, (width / 2, height / 2), size, ink, textLength=width)]
     if learnt.outdated is not None:
         line = [(0, height * 0.8), (width, height * 0.28)]
-        parts.append(strokes([line], PEN, 1.5, data_at=learnt.outdated))
+        parts.append(strokes([line], PEN, 1.3, data_at=learnt.outdated))
     return Figure(width, height, tag("g", *parts, data_at=learnt.time))
 
 
@@ -113,7 +113,7 @@ def pile_of_nodes(text: str) -> Figure:
     """A triangle for what is folded away."""
     triangle = polygon([(17, 0), (34, 26), (0, 26)], PANEL, stroke=FAINT, stroke_width=1.5)
     words = text.replace(" more ", " more\n").split("\n") if text != "…" else []
-    return stacked([Figure(34, 28, triangle), *(caption(word, 13, FAINT) for word in words)], 0)
+    return stacked([Figure(34, 28, triangle), *(caption(word, 13) for word in words)], 0)
 
 
 def body(node: Drawn) -> tuple[Figure, float]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import html
 from collections.abc import Iterable, Sequence
 
+import attrs
+
 from plyforge.state import State
 from plyforge.views.board_text import board_lines
 from plyforge.views.colours import FAINT
@@ -48,6 +50,9 @@ def _board(state: State | None) -> str:
     if state is None or state.game.properties.is_tree:
         return ""
     scene = scene_of(state)
+    if scene.looks.board:
+        bare = attrs.evolve(scene.looks.board, coordinates="none")
+        scene = attrs.evolve(scene, looks=attrs.evolve(scene.looks, board=bare))
     rows = (
         as_plain(board_lines(scene, coloured=False)).split("\n")
         if scene.looks.board

@@ -34,10 +34,10 @@ _LABEL_SHARE = 0.7
 def draw_search(root: Drawn, headings: Sequence[str]) -> Figure:
     tree = draw_tree(root)
     title = [
-        caption(headings[0], 19, font_weight="bold"),
+        caption(symbols.typeset(headings[0]), 19, font_weight="bold"),
         *(caption(h, 14, FAINT) for h in headings[1:]),
     ]
-    key = flowed(list(_legend(root)), max(tree.width, 660), 22)
+    key = flowed(list(_legend(root)), max(tree.width, 760), 22)
     return stacked([stacked(title, 2), tree, key], 22)
 
 
@@ -97,13 +97,17 @@ class _Painter:
     def spans(self, node: Drawn) -> list[Span]:
         piece, room = self.pieces[node], text_width(self._label(node), _LABEL_SIZE)
         half = max(piece.body.width, room / _LABEL_SHARE if self.is_tree else room) / 2
-        own = (
-            -half,
-            max(half, piece.beside / 2 + 20 * bool(piece.notes.width) + piece.notes.width),
-        )
+        notes = self._notes_from(node) + piece.notes.width + 12 if piece.notes.width else 0
+        own = (-half, max(half, notes))
         # What hangs down below its level must be kept clear of its neighbours' branches.
         hangs = not node.children and (node.folded or not self.is_tree)
         return [own, (-half, half)] if hangs else [own]
+
+    def _notes_from(self, node: Drawn) -> float:
+        """Notes that rise above the node must clear the move that is written there."""
+        piece = self.pieces[node]
+        above = text_width(self._label(node), _LABEL_SIZE) if piece.rise and not self.is_tree else 0
+        return max(piece.beside, above) / 2 + 8
 
     def branches(self, at: dict[Drawn, Point]) -> Iterator[Markup]:
         lines, marks = [], []
@@ -115,7 +119,14 @@ class _Painter:
                 dashes = "4 5" if node.fate in ("not needed", "not reached") else None
                 faded = None if node.fate == "searched" else _FADED
                 lines.append(
-                    strokes([[start, end]], INK, 1.5, stroke_dasharray=dashes, opacity=faded)
+                    strokes(
+                        [[start, end]],
+                        INK,
+                        1.5,
+                        stroke_dasharray=dashes,
+                        opacity=faded,
+                        data_reached=node.time,
+                    )
                 )
                 if node.is_best:
                     lines.append(strokes([[start, end]], symbols.BEST, 4, data_at="Infinity"))
@@ -149,7 +160,7 @@ class _Painter:
             )
             if piece.notes.width:
                 yield piece.notes.at(
-                    x + piece.beside / 2 + 8, y + (piece.beside - piece.notes.height) / 2
+                    x + self._notes_from(node), y + (piece.beside - piece.notes.height) / 2
                 )
 
 
