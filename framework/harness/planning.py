@@ -27,34 +27,46 @@ _LONGEST_SAMPLE = 2000
 _SHORTEST_LIMIT = 500
 # A model of the cost, in seconds of one core. Unlike a timing, it is the same on every run.
 _WORK_SECONDS = 25.0
-_MOVE_SECONDS, _NODE_SECONDS, _PLAYOUT_MOVE_SECONDS = 5e-4, 4e-7, 8e-8
+_MOVE_SECONDS, _NODE_SECONDS, _PLAYOUT_MOVE_SECONDS = 4e-4, 3e-7, 5e-8
+_TRIAL_NODES, _TRIAL_SECONDS, _SHORTEST_TIMING = 2048, 0.1, 0.015
 
 
 @attrs.frozen
-class Cost:
+class _Sketch:
     """What random play tells of a game."""
 
+    state: State
     length: float
     endless: bool
-    playout_move_seconds: float
 
     @classmethod
-    def of(cls, state: State) -> Cost:
-        began = time.process_time()
+    def of(cls, state: State) -> _Sketch:
         sample = playout(state, 32, limit=_LONGEST_SAMPLE)
-        each = (time.process_time() - began - 1e-3) / max(sample.moves, 1)
-        # The timing counts only for a game far slower than the model.
-        slow = max(_PLAYOUT_MOVE_SECONDS, each if each > 3 * _PLAYOUT_MOVE_SECONDS else 0)
-        return cls(sample.moves / sample.games, 2 * sample.unfinished > sample.games, slow)
+        return cls(state, sample.moves / sample.games, 2 * sample.unfinished > sample.games)
 
     @property
     def limit(self) -> int:
         return _SHORTEST_LIMIT if self.endless else max(_SHORTEST_LIMIT, int(4 * self.length))
 
-    def seconds(self, games: int, nodes: int) -> float:
+    def node_seconds(self, agent: Agent, timed: bool) -> float:
+        """By the model, unless a trial shows that the game is far slower."""
+        model = _NODE_SECONDS + _is_sampler(agent) * self.length / 2 * _PLAYOUT_MOVE_SECONDS
+        if not timed:
+            return model
+        searcher, state = agent.searcher(self.state.game), self.state
+        while state.is_chance:
+            state = state.play(state.moves[0])
+        searcher.search(state, nodes=1)
+        began = time.process_time()
+        nodes = searcher.search(state, nodes=_TRIAL_NODES, time=_TRIAL_SECONDS).nodes
+        taken = time.process_time() - began
+        # Later moves are cheaper than the first, which was timed.
+        trial = 0.6 * taken / max(nodes, 1)
+        return trial if taken > _SHORTEST_TIMING and trial > 2 * model else model
+
+    def seconds(self, games: int, thinking: float) -> float:
         """Of the whole plan, whose ladder takes as many moves as self-play, but thinks less."""
-        node = _NODE_SECONDS + self.length / 2 * self.playout_move_seconds
-        return games * min(self.length, self.limit) * (3 * _MOVE_SECONDS + 2.3 * nodes * node)
+        return games * min(self.length, self.limit) * (3 * _MOVE_SECONDS + 2.3 * thinking)
 
 
 @attrs.frozen
@@ -78,15 +90,42 @@ def _fits(agent: Agent, game: Game) -> bool:
     return True
 
 
-def _sized(costs: Sequence[Cost], games: int | None) -> tuple[int, int]:
+def _is_sampler(agent: Agent) -> bool:
+    return agent.spec.partition(":")[0] == _SAMPLER
+
+
+def _sized(sketches: Sequence[_Sketch], agent: Agent, timed: bool) -> tuple[int, int]:
     """The most games and nodes that the slowest of the games has time for."""
+    costs = [(sketch, sketch.node_seconds(agent, timed)) for sketch in sketches]
 
-    def affordable(count: int, nodes: int) -> bool:
-        return all(cost.seconds(count, nodes) <= _WORK_SECONDS for cost in costs)
+    def affordable(games: int, nodes: int) -> bool:
+        return all(sketch.seconds(games, nodes * each) <= _WORK_SECONDS for sketch, each in costs)
 
-    usual = next((count for count in _GAMES if affordable(count, _FAIR_NODES)), _GAMES[-1])
-    nodes = next((nodes for nodes in _NODES if affordable(usual, nodes)), _NODES[-1])
-    return usual if games is None else games, nodes
+    games = next((games for games in _GAMES if affordable(games, _FAIR_NODES)), _GAMES[-1])
+    return games, next((nodes for nodes in _NODES if affordable(games, nodes)), _NODES[-1])
+
+
+def _completed(sketches: Sequence[_Sketch], given: Agent) -> tuple[Agent, int]:
+    """The agent with an algorithm and a budget, and how many games there is time for."""
+    game, choices = sketches[0].state.game, [given]
+    if given.algorithm is None:
+        choices = [attrs.evolve(given, algorithm=given.searcher(game).algorithm.name)]
+        sampler = attrs.evolve(given, algorithm=_SAMPLER)
+        if (
+            given.depth is None
+            and given.eval is None
+            and all(not sketch.endless and _fits(sampler, sketch.state.game) for sketch in sketches)
+        ):
+            # Sampling needs no evaluation, which a new game may lack or have wrong. The
+            # evaluation is for a game too slow to sample.
+            choices = [sampler, *choices] if game.evaluations else [sampler]
+    open_budget = given.budget == Budget() and given.algorithm != _BASELINE
+    for agent in choices:
+        # An agent that the user named may crash or hang, so it is not tried in this process.
+        games, nodes = _sized(sketches, agent, open_budget and given.algorithm is None)
+        if not open_budget or (nodes >= _FAIR_NODES and games > _GAMES[-1]):
+            break
+    return attrs.evolve(agent, nodes=nodes) if open_budget else agent, games
 
 
 def _weaker(agent: Agent) -> Agent:
@@ -119,21 +158,14 @@ def plans(
     timeout: float | None,
 ) -> list[Plan]:
     """One agent plays from all the states, so that they can be compared."""
-    costs = [Cost.of(state) for state in states]
-    games, nodes = _sized(costs, games)
-    if agent.algorithm is None and agent.depth is None and not any(c.endless for c in costs):
-        # Sampling needs no evaluation, which a new game may lack or have wrong.
-        sampler = attrs.evolve(agent, algorithm=_SAMPLER)
-        agent = sampler if all(_fits(sampler, state.game) for state in states) else agent
-    if agent.algorithm is None:
-        agent = attrs.evolve(agent, algorithm=agent.searcher(states[0].game).algorithm.name)
-    if agent.budget == Budget() and agent.algorithm != _BASELINE:
-        agent = attrs.evolve(agent, nodes=nodes)
-    if opening is None and str(agent.algorithm).partition(":")[0] in (_SAMPLER, _BASELINE):
+    sketches = [_Sketch.of(state) for state in states]
+    agent, usual = _completed(sketches, agent)
+    count = usual if games is None else games
+    if opening is None and (_is_sampler(agent) or agent.algorithm == _BASELINE):
         opening = 0
 
     def plan(state: State, most_moves: int) -> Plan:
-        def series(lineup: Sequence[Agent], count: int, moves: int | None, part: str) -> Series:
+        def series(lineup: Sequence[Agent], length: int, moves: int | None, part: str) -> Series:
             setup = set_up(
                 state,
                 {member.spec: member for member in lineup},
@@ -142,17 +174,14 @@ def plans(
                 limit=most_moves,
                 timeout=timeout,
             )
-            return Series(setup, count)
+            return Series(setup, length)
 
-        self_play = series([agent], games, opening, "self-play")
-        each = max(2, games // 8 * 2)
+        self_play = series([agent], count, opening, "self-play")
+        each = max(2, count // 8 * 2)
         ladder = (
             series([upper, lower], each, opening, "ladder")
             for lower, upper in pairwise(_rungs(agent))
         )
-        return Plan(state, agent, self_play, series([agent], games, 1, "openings"), tuple(ladder))
+        return Plan(state, agent, self_play, series([agent], count, 1, "openings"), tuple(ladder))
 
-    return [
-        plan(state, cost.limit if limit is None else limit)
-        for state, cost in zip(states, costs, strict=True)
-    ]
+    return [plan(sketch.state, sketch.limit if limit is None else limit) for sketch in sketches]

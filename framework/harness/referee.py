@@ -84,7 +84,7 @@ def referee(
         try:
             if seat not in searchers:
                 searchers[seat] = agent.searcher(game)
-            own_seed = derived_seed(seed, which, len(sheet.moves))
+            own_seed = derived_seed(seed, setup.names, which, len(sheet.moves))
             move = agent.move(state, searchers[seat], seed=own_seed)
         except RulesError:
             raise

@@ -25,6 +25,7 @@ Item = TypeVar("Item")
 
 _APPLICATION_ID = int.from_bytes(b"PlyF")
 _BUSY_SECONDS = 10
+_CACHED_PAGES = 64
 _LONGEST_VALUE = 2**28
 # Lists and mappings are JSON. Moves are separated by spaces.
 _TABLES = (
@@ -106,6 +107,7 @@ class Store:
             raise self._damaged("its tables were changed")
         if self._one("PRAGMA integrity_check(1)") != "ok":
             raise self._damaged("it fails SQLite's integrity check")
+        self._db.execute(f"PRAGMA cache_size = {_CACHED_PAGES}")
         if self._writing:
             # A commit then outlives a killed process without waiting for the disk.
             self._db.execute("PRAGMA journal_mode = WAL")

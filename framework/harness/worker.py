@@ -93,7 +93,7 @@ class Worker:
         with self._lock:
             self._closed = True
             if self._process is not None:
-                self._process.kill()
+                _kill(self._process)
 
     def close(self) -> None:
         self.stop()
@@ -128,16 +128,24 @@ class Worker:
                 self._seconds_left = left - _TICK_SECONDS
                 if left < 0:
                     self._overdue = True
-                    process.kill()
+                    _kill(process)
 
     def _bury(self, process: subprocess.Popen[bytes]) -> str:
         self._process = None
-        process.kill()
+        _kill(process)
         with suppress(OSError), process:
             pass
         status = process.wait()
         names = {-known.value: known.name for known in signal.Signals}
         return names.get(status, f"exit status {status}")
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """With whatever its agents started, such as an engine, where there are process groups."""
+    if sys.platform != "win32" and process.returncode is None:
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
