@@ -54,6 +54,8 @@ class Run(Frame):
 
     game: Interpreter
     history: tuple[Marks, ...]
+    history_before: tuple[Marks, ...]
+    """Without the position that the move starts from, which a question enters itself."""
     steps: Steps = ()
     taken: int = 0
     waiting: r.Pick | None = None
@@ -70,7 +72,7 @@ class Run(Frame):
         if question.op == "seen":
             now = self.game.marks(self.fields)[question.value]
             return sum(marks[question.value] == now for marks in self.history)
-        here = Position(self.fields, self.history)
+        here = Position(self.fields, self.history if self.taken else self.history_before)
         if question.op == "stuck":
             return int(self.game.is_stuck(here))
         player, index = question.value
@@ -110,7 +112,7 @@ class Run(Frame):
                 case r.Next(player):
                     self.next_player = self.value(player)
                 case r.Forget():
-                    self.history = ()
+                    self.history = self.history_before = ()
                 case r.Minimize(value):
                     self.score = self.value(value)
 
@@ -308,7 +310,8 @@ class Interpreter:
         return [run.steps[taken:] for run in runs]
 
     def _frame(self, position: Position) -> Run:
-        return Run(fields=dict(position.fields), game=self, history=position.history)
+        past = position.history
+        return Run(fields=dict(position.fields), game=self, history=past, history_before=past)
 
     def _really(self, run: Run) -> Run:
         if run.excess is not None:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from typing import TypeVar
+from functools import partial
+from queue import SimpleQueue
+from typing import TypeAlias, TypeVar
 
 from plyforge.native.core import Stop
 
@@ -15,6 +18,13 @@ Outcome = TypeVar("Outcome")
 _STACK_BYTES = 256 * 2**20
 _POLL_SECONDS = 0.1
 _starting = threading.Lock()
+
+# Starting a thread with such a stack costs more than a quick search, so a few are kept.
+_Inbox: TypeAlias = SimpleQueue[Callable[[], Callable[[], None]]]
+_MOST_IDLE = 4
+_idle: list[_Inbox] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)
 
 
 def run_in_threads(
@@ -49,17 +59,37 @@ def run_in_threads(
 def _start(job: Callable[[], Outcome], stop: Stop) -> Future[Outcome]:
     future: Future[Outcome] = Future()
 
-    def work() -> None:
+    def work() -> Callable[[], None]:
         try:
-            future.set_result(job())
+            return partial(future.set_result, job())
         except BaseException as error:
             stop.set()
-            future.set_exception(error)
+            return partial(future.set_exception, error)
+
+    try:
+        inbox = _idle.pop()
+    except IndexError:
+        inbox = _new_thread()
+    inbox.put(work)
+    return future
+
+
+def _new_thread() -> _Inbox:
+    inbox: _Inbox = SimpleQueue()
+
+    def serve() -> None:
+        kept = True
+        while kept:
+            announce = inbox.get()()
+            if kept := len(_idle) < _MOST_IDLE:
+                _idle.append(inbox)
+            announce()
+            del announce
 
     with _starting:
         usual = threading.stack_size(_STACK_BYTES)
         try:
-            threading.Thread(target=work, daemon=True).start()
+            threading.Thread(target=serve, daemon=True).start()
         finally:
             threading.stack_size(usual)
-    return future
+    return inbox

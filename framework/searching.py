@@ -63,6 +63,7 @@ class Searcher:
         if isinstance(algorithm, str):
             algorithm = create("algorithm", registry().algorithms, *split_spec(algorithm))
         self.algorithm = _check_algorithm(algorithm, self._task)
+        self._spec = spec_of(self.algorithm)
 
     @property
     def trace(self) -> Trace | None:
@@ -100,7 +101,7 @@ class Searcher:
             return attrs.evolve(
                 result,
                 seconds=clock.perf_counter() - began,
-                algorithm=spec_of(self.algorithm),
+                algorithm=self._spec,
                 evaluation=result.evaluation or self._task.evaluator.evaluation.name,
                 domain=self.domain,
                 state=state,

@@ -98,7 +98,7 @@ def _facts(
         "MOST_MOVES": max(min(most_moves, limits.MOVES_IN_A_POSITION), 1),
         "MARKS": len(unit.rules.marks),
         "MOVES_RECALL": any(
-            p.op in ("seen", "can") for body in bodies for p in walk(*r.all_expressions(body))
+            p.op == "seen" for body in bodies for p in walk(*r.all_expressions(body))
         ),
         "HAS_PENDING": any(part.resumes for part in segments),
         "HAS_CHANCE": outline.properties.chance,
@@ -144,6 +144,7 @@ def _progress(
 
 def _state(unit: Unit) -> str:
     members, end = [], HEADER_BYTES
+    scans = any("bytes_between" in function for function in unit.functions)
     for part, (offset, width) in unit.layout.places.items():
         kind = (
             "Set"
@@ -165,6 +166,7 @@ def _state(unit: Unit) -> str:
             "    PlyWord saved[SAVED];",
             "#if HAS_GOALS\n    Int score, goal;\n#endif",
             "#if MARKS\n    PlyWord digest;\n#endif",
+            *(["    char slack[16]; /* bytes_between reads past its array */"] if scans else []),
             "} State;",
             f'_Static_assert(__builtin_offsetof(State, saved_sets) == {unit.layout.size}, "layout");',
         ]

@@ -9,6 +9,7 @@ import attrs
 
 from plyforge.dsl.board import Relation, shift
 from plyforge.dsl.expr import FALSE, NOWHERE, TRUE, Expr, Local, Type, walk
+from plyforge.dsl.native.lanes import LaneWriter
 from plyforge.dsl.native.writer import C_TYPES, Function
 
 _FORMS = {
@@ -50,6 +51,8 @@ _NEVER_SPECULATED = frozenset(
 class ExpressionWriter(Function):
     stuck: str = "is_stuck(c, s)"
     remembers_floods: bool = False
+    before_the_move: bool = False
+    """The position is not in the history yet, though inside a move it counts as seen."""
 
     def value(self, node: Expr) -> str:
         return self._value(self.unit.optimise(node))
@@ -65,6 +68,10 @@ class ExpressionWriter(Function):
                 name = self._conditional(node)
             elif node.op == "fold":
                 name = self._fold(node)
+            elif node.op == "union" and self.unit.layout.words == 1:
+                name = self.temporary(
+                    "Set", self._joined("union", LaneWriter(self, self._value).terms(node))
+                )
             else:
                 name = self.temporary(
                     C_TYPES[node.type], self._operation(node, [self._value(a) for a in node.args])
@@ -90,6 +97,8 @@ class ExpressionWriter(Function):
                 return f"!any(differing({args[0]}, {args[1]}))"
             case "field":
                 return self.unit.element(data, args[0])
+            case "scan":
+                return f"bytes_between(&{self.unit.element(*data[:2])}, {data[2]}, {data[3]}, {data[4]})"
             case "table":
                 return f"{self.unit.table(data, node.type)}[{args[0]}]"
             case "fault":
@@ -114,7 +123,7 @@ class ExpressionWriter(Function):
             case "stuck":
                 return self.stuck
             case "seen":
-                return f"times_seen(c, s, {data}, mark_{data}(s))"
+                return f"times_seen(c, s, {data}, mark_{data}(s)) + {int(self.before_the_move)}"
         return _FORMS[op].format(*args)
 
     def _joined(self, op: str, sets: list[str]) -> str:
@@ -241,6 +250,12 @@ class ExpressionWriter(Function):
         if len(ends) == 1:
             left = self.temporary("Set", ends[0])
             head, item = f"for (; any({left}); {left} = without_lowest({left}))", f"lowest({left})"
+        elif len(ends) == 3:
+            left = self.temporary("PlyWord", ends[2])
+            head, item = (
+                f"for (; {left}; {left} &= {left} - 1)",
+                f"{ends[0]} + __builtin_ctzll({left})",
+            )
         else:
             item, last = self.temporary("Int", ends[0]), self.temporary("Int", ends[1])
             head = f"for (; {item} <= {last}; {item}++)"

@@ -99,7 +99,7 @@ class PlayerMoves:
         self.most_groups = max(self.most_groups, groups)
 
     def _gather_choices(self) -> None:
-        writer = self._writer()
+        writer = StatementWriter(self.unit, before_the_move=True)
         self._write_plans(writer, ((part, self._opening_plan(part)) for part in self._openings()))
         writer.define(f"void gather_choices_{self.seat}({READS}, Offers *o)")
 
@@ -131,7 +131,7 @@ class PlayerMoves:
 
         choices = [index for index, move in enumerate(self.rules.moves) if move.due is None]
         for index in choices:
-            writer = self._writer()
+            writer = StatementWriter(self.unit, before_the_move=True)
             for segment in self._openings(index):
                 writer.plan(self._opening_plan(segment), sink)
             writer.line("return 0;")

@@ -15,8 +15,9 @@ from plyforge.dsl import algebra, sets
 from plyforge.dsl import rules as r
 from plyforge.dsl.board import Relation
 from plyforge.dsl.expr import NOWHERE, Expr, Local, Type, cells, const, field, local
+from plyforge.dsl.native.contents import Content, contents, holds_for
 from plyforge.dsl.native.segments import Known, Segment
-from plyforge.dsl.native.threats import Content, contents, holds_for, risky_origins
+from plyforge.dsl.native.threats import risky_origins
 from plyforge.dsl.outline import Outline
 from plyforge.dsl.rewrite import substitute, transform
 

@@ -67,12 +67,8 @@ class StatementWriter(ExpressionWriter):
                 self._store(statement)
             case r.Put():
                 self._put(statement)
-            case r.Carry(origin, target):
-                start, end = self.value(origin), self.value(target)
-                for plane in self._planes:
-                    element = self.unit.element(plane)
-                    self.line(f"{element} = carried({element}, {start}, {end});")
-                self.changed(self._planes)
+            case r.Carry():
+                self._carry(statement)
             case r.If(condition, then, otherwise) if self._does_something(statement):
                 with self.braces(f"if ({self.value(condition)})"):
                     self.block(then)
@@ -136,6 +132,21 @@ class StatementWriter(ExpressionWriter):
             self.line(f"{element} = {change}({element}, {cells});")
         self.changed(self._planes)
 
+    def _carry(self, carry: r.Carry) -> None:
+        start, end = self.value(carry.origin), self.value(carry.target)
+        side = self.unit.carriers.get(carry)
+        for plane in self._planes:
+            element = self.unit.element(plane)
+            if side is None or plane not in self.unit.rules.outline.sides:
+                self.line(f"{element} = carried({element}, {start}, {end});")
+            elif plane == side:
+                self.line(
+                    f"{element} = either(without({element}, single({start})), single({end}));"
+                )
+            else:
+                self.line(f"{element} = without({element}, single({end}));")
+        self.changed(self._planes)
+
     def plan(self, plan: offers.Plan, sink: Sink) -> None:
         for item in plan:
             match item:
@@ -156,6 +167,17 @@ class StatementWriter(ExpressionWriter):
     def _numbers(self, groups: offers.NumberGroups, sink: Sink) -> None:
         variable, base = groups.variable, self.value(groups.base)
         low, high = (self.value(bound) for bound in groups.bounds)
+        bounds, condition = self.unit.optimise.scanned(variable, groups.bounds, groups.condition)
+        if bounds != groups.bounds:
+            chosen = self.temporary("PlyWord", self.value(bounds[2]) if condition is TRUE else "0")
+            if condition is not TRUE:
+                with self.each(variable, bounds):
+                    self.line(
+                        f"{chosen} |= (PlyWord){self.value(condition)} << ({self.local(variable)} - {low});"
+                    )
+            start = f"{base} + ({low} - {variable.low}LL) * {groups.stride}"
+            self.line(sink(f"set_of_word({chosen})", start, groups.stride, groups.unsure))
+            return
         first = self.temporary("Int", low)
         # One round is enough for most ranges, and then the compiler sees no loop.
         again = f"{first} += 64" if variable.high - variable.low >= 64 else f"{first} = {high} + 1"

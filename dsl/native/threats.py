@@ -6,7 +6,7 @@ moves cannot change its answer: only one that shifts one of the few, or uncovers
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 
 import attrs
 
@@ -14,13 +14,12 @@ from plyforge.dsl import algebra, sets
 from plyforge.dsl import rules as r
 from plyforge.dsl.board import Relation
 from plyforge.dsl.expr import FALSE, NOWHERE, Expr, Type, cells, field, local
+from plyforge.dsl.native.contents import are_all_own, contents, holds_for
 from plyforge.dsl.native.segments import Segment
-from plyforge.dsl.outline import Field, Outline
+from plyforge.dsl.outline import Outline
 
 _FEW = 8
 _KINDS_FOR_FEW = 3
-Content = Collection[Field]
-"""What stands on a cell, as the piece fields that hold the cell."""
 
 
 def is_sparse(among: Expr, outline: Outline) -> bool:
@@ -126,29 +125,6 @@ def _reach(start: Expr, ways: list[Relation], over: Expr | None) -> Expr:
     return sets.union(*(sets.closure("ray", start, way, over) for way in ways))
 
 
-def holds_for(among: Expr, content: Content, outline: Outline) -> bool | None:
-    """Whether a cell with this content is in the set; None if that depends on more."""
-    if among.op == "field" and among.value in outline.piece_fields:
-        return among.value in content
-    if among.is_const and outline.board and not outline.board.cells & ~among.value:
-        return True
-    if among.op not in ("outside", "union", "intersection"):
-        return None
-    answers = [holds_for(part, content, outline) for part in among.args]
-    if among.op == "outside":
-        return None if answers[0] is None else not answers[0]
-    decisive = among.op == "union"
-    return decisive if decisive in answers else None if None in answers else not decisive
-
-
-def contents(outline: Outline) -> list[Content]:
-    found: list[Content] = [()]
-    for kind in outline.pieces:
-        planes = [kind.field] if kind.field else []
-        found += [planes] if kind.neutral else [[side, *planes] for side in outline.sides]
-    return found
-
-
 def risky_origins(segment: Segment, seat: int, outline: Outline) -> Expr | None:
     """The cells from which this move must really be tried; None if that cannot be narrowed.
 
@@ -174,8 +150,7 @@ def risky_origins(segment: Segment, seat: int, outline: Outline) -> Expr | None:
         return None
     side, possible = outline.sides[seat], contents(outline)
     own = [content for content in possible if side in content]
-    others = [content for content in possible if side not in content]
-    if any(holds_for(binders[0].bounds[0], content, outline) is not False for content in others):
+    if not are_all_own(binders[0].bounds[0], seat, outline):
         return None
     if any(holds_for(threat.targets, content, outline) is None for content in possible):
         return None

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from plyforge.dsl import rules as r
 from plyforge.dsl.expr import FALSE, MOVER, TRUE, WORLD, Expr, Type, Variable
+from plyforge.dsl.outline import Field
 
 STILL, UP, DOWN, EITHER = 0, 1, 2, 3
 _RISES_WITH_ALL = frozenset(
@@ -14,7 +15,9 @@ _RISES_WITH_ALL = frozenset(
 )
 
 
-def effects_before_turn(rules: r.Rules, seat: int) -> Mapping[Variable, int]:
+def effects_before_turn(
+    rules: r.Rules, seat: int, carriers: Mapping[r.Carry, Field]
+) -> Mapping[Variable, int]:
     """How each field may have changed in the one move that made it this player's turn."""
     outline, players = rules.outline, rules.players
     blocks = [players[seat].settle]
@@ -29,7 +32,8 @@ def effects_before_turn(rules: r.Rules, seat: int) -> Mapping[Variable, int]:
             effects[statement.field] = EITHER
         for plane in outline.piece_fields:
             if isinstance(statement, r.Carry):
-                effects[plane] = EITHER
+                is_others = plane in outline.sides and carriers.get(statement, plane) != plane
+                effects[plane] |= DOWN if is_others else EITHER
             elif isinstance(statement, r.Put):
                 effects[plane] |= UP if plane in r.planes_set(statement, outline) else DOWN
     return effects

@@ -41,7 +41,10 @@ def write_endings(unit: Unit) -> None:
     _apply(writer, dict(enumerate(by_rule)))
     writer.define(f"int ends_anyhow({CHANGES})", "COLD")
     for seat, player in enumerate(rules.players):
-        effects, to_move = effects_before_turn(rules, seat), {field(MOVER): const(seat)}
+        effects, to_move = (
+            effects_before_turn(rules, seat, unit.carriers),
+            {field(MOVER): const(seat)},
+        )
         possible = [
             tuple(replace(c, to_move) if can_come_true(c, effects) else FALSE for c in holds)
             for holds in by_rule

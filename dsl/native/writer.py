@@ -17,10 +17,11 @@ from plyforge.dsl import limits
 from plyforge.dsl.errors import past_limit
 from plyforge.dsl.expr import ENDING, HOLDERS, MOVER, WORLD, Expr, Local, Type, Variable
 from plyforge.dsl.layout import Layout
+from plyforge.dsl.native.contents import carries_of_own_pieces
 from plyforge.dsl.native.optimise import Optimiser
 from plyforge.dsl.native.segments import least
 from plyforge.dsl.outline import Field
-from plyforge.dsl.rules import Rules
+from plyforge.dsl.rules import Carry, Rules
 
 C_TYPES = {Type.INT: "Int", Type.REAL: "double", Type.CELL: "Int", Type.SET: "Set"}
 _IN_THE_HEAD = {MOVER: "head.mover", ENDING: "head.ending", HOLDERS: "head.holders"}
@@ -42,6 +43,17 @@ class Unit:
     functions: list[str] = attrs.field(factory=list)
     remembered_floods: dict[Expr, int] = attrs.field(factory=dict)
     lines_written: int = 0
+    carriers: dict[Carry, Field] = attrs.field(init=False)
+    """The side that a carried piece is known to belong to."""
+
+    def __attrs_post_init__(self) -> None:
+        outline = self.rules.outline
+        self.carriers = {
+            carry: outline.sides[seat]
+            for seat, player in enumerate(self.rules.players)
+            for move in player.moves
+            for carry in carries_of_own_pieces(move, seat, outline)
+        }
 
     def member(self, part: Field) -> str:
         if part in _IN_THE_HEAD:

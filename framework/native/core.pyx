@@ -2,10 +2,12 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.list cimport PyList_GET_ITEM
+from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.stdlib cimport calloc, free, malloc, qsort
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 from plyforge_native cimport (
     PLY_ABI,
     PLY_MAX_NOTES,
@@ -31,11 +33,15 @@ from plyforge_native cimport (
 cdef extern from *:
     """
     #define ply_raise_flag(flag) __atomic_store_n(flag, 1, __ATOMIC_RELAXED)
+    #define ply_new(kind, arguments) (kind)->tp_new(kind, arguments, NULL)
     """
     void ply_raise_flag(int *flag) nogil
+    object ply_new(type kind, tuple arguments)
+    void PyObject_GC_UnTrack(void *)
 
 cdef enum:
     MOST_CACHED_TEXTS = 200000
+    RECENT_TEXT_BITS = 14
     MOST_IDLE_MEMORIES = 8
 
 cdef int NEVER = 0
@@ -82,6 +88,7 @@ cdef class Table:
     cdef list idle
     cdef dict texts
     cdef list texts_by_step
+    cdef list recent_texts
 
     def __init__(self, size_t address, keep_alive, host, type state_type):
         self.rules = <const PlyRules *>address
@@ -89,6 +96,7 @@ cdef class Table:
             raise ValueError("this rules table was built for another version")
         self.keep_alive, self.host, self.state_type = keep_alive, host, state_type
         self.idle, self.texts = [], {}
+        self.recent_texts = [b"", None] * (1 << RECENT_TEXT_BITS)
         if self.rules.fixed_texts and self.rules.step_shift >= 64 - 17:
             self.texts_by_step = [None] * (self.rules.players << (64 - self.rules.step_shift))
 
@@ -116,7 +124,7 @@ cdef class Table:
         return node, refusal - 1 if refusal else None
 
     cdef Node new_node(self):
-        cdef Node node = Node.__new__(self.state_type)
+        cdef Node node = ply_new(self.state_type, ())
         node._table = self
         node._data = PyBytes_FromStringAndSize(NULL, self.rules.state_size)
         node.state = <PlyState *>PyBytes_AS_STRING(node._data)
@@ -141,7 +149,7 @@ cdef class Table:
             memory.context.history = <PlyWord *>malloc(8 * (PLY_RING * self.rules.marks + 1))
             memory.context.scratch = calloc(self.rules.scratch_size + 1, 1)
             memory.moves = <PlyMove *>malloc(sizeof(PlyMove) * self.rules.max_moves)
-            memory.notes = <PlyNote *>malloc(sizeof(PlyNote) * PLY_MAX_NOTES)
+            memory.notes = <PlyNote *>malloc(sizeof(PlyNote) * (PLY_MAX_NOTES + 1))
             if not (
                 memory.context.trail and memory.context.history and memory.context.scratch
                 and memory.moves and memory.notes
@@ -166,21 +174,32 @@ cdef class Table:
         raise self.host.fault(memory.context.fault - 1, node, steps)
 
     cdef str text(self, Memory memory, const PlyState *state, PlyMove move, bint whole):
-        cdef Py_ssize_t step = move >> self.rules.step_shift
-        cdef Py_ssize_t slot = step * self.rules.players + state.mover
-        cdef int count
-        if self.texts_by_step is not None and self.texts_by_step[slot] is not None:
-            return <str>self.texts_by_step[slot]
-        count = self.rules.describe(&memory.context, state, move, whole, memory.notes)
-        key = (slot, PyBytes_FromStringAndSize(<char *>memory.notes, count * sizeof(PlyNote)))
+        cdef long long step = move >> self.rules.step_shift
+        cdef PlyNote *notes = memory.notes
+        cdef int at, count = self.rules.describe(&memory.context, state, move, whole, notes + 1)
+        cdef Py_ssize_t size = (count + 1) * sizeof(PlyNote)
+        cdef PlyWord mixed = 0
+        # The notes, headed by the player and the step, settle the text. A hit among the recent
+        # ones makes no Python object.
+        notes[0] = PlyNote(state.mover, step)
+        for at in range(count + 1):
+            mixed ^= (<PlyWord>notes[at].phrase << 32) + notes[at].value
+            mixed *= 0x9E3779B97F4A7C15ULL
+        cdef Py_ssize_t recent = 2 * (mixed >> (64 - RECENT_TEXT_BITS))
+        cdef bytes key = <bytes>self.recent_texts[recent]
+        if len(key) == size and memcmp(PyBytes_AS_STRING(key), notes, size) == 0:
+            return <str>self.recent_texts[recent + 1]
+        key = PyBytes_FromStringAndSize(<char *>notes, size)
         text = self.texts.get(key)
         if text is None:
-            said = [(memory.notes[at].phrase, memory.notes[at].value) for at in range(count)]
+            said = [(notes[at].phrase, notes[at].value) for at in range(1, count + 1)]
             text = "" if memory.context.fault else self.host.text(state.mover, step, said)
             if len(self.texts) < MOST_CACHED_TEXTS and text:
                 self.texts[key] = text
-        if self.texts_by_step is not None and text:
-            self.texts_by_step[slot] = text
+        if text:
+            self.recent_texts[recent], self.recent_texts[recent + 1] = key, text
+            if self.texts_by_step is not None:
+                self.texts_by_step[step * self.rules.players + state.mover] = text
         return text
 
 
@@ -189,12 +208,14 @@ cdef int compare_moves(const void *a, const void *b) noexcept nogil:
 
 
 cdef void sort_moves(PlyMove *moves, int count) noexcept nogil:
-    cdef int at, to
+    cdef int at = 1, to
     cdef PlyMove move
-    if count > 64:
+    while at < count and moves[at - 1] <= moves[at]:
+        at += 1
+    if count - at > 64:
         qsort(moves, count, sizeof(PlyMove), compare_moves)
         return
-    for at in range(1, count):
+    for at in range(at, count):
         move, to = moves[at], at
         while to and moves[to - 1] > move:
             moves[to] = moves[to - 1]
@@ -220,16 +241,15 @@ cdef class Node:
         raise TypeError("states come from game.start, game.state(…) and state.play(…)")
 
     cdef int keep_history(self, PlyContext *context) except -1:
-        cdef int at, marks = self._table.rules.marks
-        cdef unsigned short first = self.state.top - self.state.known
-        if marks:
-            self.history = PyBytes_FromStringAndSize(NULL, 8 * marks * self.state.known)
-            for at in range(self.state.known):
-                memcpy(
-                    PyBytes_AS_STRING(self.history) + 8 * marks * at,
-                    context.history + marks * <unsigned short>(first + at),
-                    8 * marks,
-                )
+        cdef Py_ssize_t entry = 8 * self._table.rules.marks, known = self.state.known
+        cdef Py_ssize_t first = <unsigned short>(self.state.top - known)
+        cdef Py_ssize_t unwrapped = min(known, PLY_RING - first)
+        cdef char *kept
+        if entry:
+            self.history = PyBytes_FromStringAndSize(NULL, entry * known)
+            kept = PyBytes_AS_STRING(self.history)
+            memcpy(kept, <char *>context.history + entry * first, entry * unwrapped)
+            memcpy(kept + entry * unwrapped, context.history, entry * (known - unwrapped))
         self.state.top = self.state.known
         self.state.height = 0
         return 0
@@ -263,12 +283,27 @@ cdef class Node:
         cdef Py_ssize_t at, count = len(listed) // 8
         cdef PlyMove *moves = <PlyMove *>PyBytes_AS_STRING(listed)
         cdef tuple texts = PyTuple_New(count)
-        cdef Memory memory = self._table.borrow(self)
+        cdef Table table = self._table
+        cdef list by_step = table.texts_by_step
+        cdef int shift = table.rules.step_shift, players = table.rules.players
+        cdef PyObject *known = <PyObject *>None
+        cdef Memory memory = None
+        # Texts make no cycles, and the collector would walk those of a whole game again and again.
+        PyObject_GC_UnTrack(<void *>texts)
         for at in range(count):
-            text = self._table.text(memory, self.state, moves[at], whole)
+            if by_step is not None:
+                known = PyList_GET_ITEM(by_step, (moves[at] >> shift) * players + self.state.mover)
+            if known != <PyObject *>None:
+                Py_INCREF(<object>known)
+                PyTuple_SET_ITEM(texts, at, <object>known)
+                continue
+            if memory is None:
+                memory = table.borrow(self)
+            text = table.text(memory, self.state, moves[at], whole)
             Py_INCREF(text)
             PyTuple_SET_ITEM(texts, at, text)
-        self._table.give_back(memory, self)
+        if memory is not None:
+            table.give_back(memory, self)
         return texts
 
     @property

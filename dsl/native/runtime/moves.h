@@ -75,17 +75,17 @@ SHARED void extend(
 
 /* Adds a group whose steps must be tried: as whole moves, or else as single steps. */
 INLINE void list_tried(
-    PlyContext *c, State *aimed_from, const Offers *o, int group, int whole, int *aimed, Listing *l
+    PlyContext *c, State *from, const Offers *o, int group, int whole, int *aimed, Listing *l
 ) {
     State next;
     EACH_MEMBER(left, o->members[group]) {
         unsigned code = code_at(o, group, lowest(left));
-        aim(c, aimed_from, o, code, aimed);
-        if (!attempt(c, aimed_from, code, &next)) continue;
+        aim(c, from, o, code, aimed);
+        if (!attempt(c, from, code, &next)) continue;
         if (HAS_LONG_MOVES && whole) {
-            int merge = HAS_DISTINCT && l->merge && block_of(aimed_from, code)->distinct;
-            if (merge && l->merge != block_of(aimed_from, code)->move + 2) {
-                l->merge = block_of(aimed_from, code)->move + 2;
+            int merge = HAS_DISTINCT && l->merge && block_of(from, code)->distinct;
+            if (merge && l->merge != block_of(from, code)->move + 2) {
+                l->merge = block_of(from, code)->move + 2;
                 new_round(c);
             }
             extend(c, &next, move_of(code), 1, merge, l);
@@ -99,15 +99,14 @@ INLINE void list_tried(
 INLINE int list_for(PlyContext *c, const State *s, int seat, int whole, int merge, PlyMove *out) {
     Offers o;
     Listing l = {out, 0, merge};
-    State copy, *aimed_from = (State *)s;
+    State copy, *from = for_trying(c, s, &copy);
     int aimed = -1;
-    if (HAS_GOALS) *(aimed_from = &copy) = *s;
     if (HAS_UNSURE || HAS_LONG_MOVES) c->effort = 0;
     gather(c, s, seat, &o);
     if (!out && !HAS_UNSURE && !HAS_LONG_MOVES) return o.total;
     for (int group = 0; group < o.groups; group++) {
         if (flags_of(&o, group) & (whole ? UNSURE | GOES_ON : UNSURE)) {
-            list_tried(c, aimed_from, &o, group, whole, &aimed, &l);
+            list_tried(c, from, &o, group, whole, &aimed, &l);
         } else if (!out) {
             l.count += count(o.members[group]);
         } else if (MOST_MOVES < 65536 || has_room(c, s, &l, count(o.members[group]))) {

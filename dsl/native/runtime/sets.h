@@ -51,6 +51,10 @@ INLINE Set without_lowest(Set set) { return set & (set - 1); }
 INLINE Set up_to_lowest(Set set) { return set ^ (set - 1); }
 
 #if WORDS == 1
+/* Four sets side by side, for a rule that does the same in several directions. */
+typedef PlyWord Lanes __attribute__((vector_size(32)));
+#define ANY_LANE(lanes) (((lanes)[0] | (lanes)[2]) | ((lanes)[1] | (lanes)[3]))
+
 INLINE Set single(Int cell) { return 1ull << cell; }
 INLINE int holds(Set set, Int cell) { return set >> cell & 1; }
 INLINE int count(Set set) { return __builtin_popcountll(set); }

@@ -81,10 +81,17 @@ INLINE void remember(PlyContext *c, State *s) {
 #endif
 }
 
+/* The state from which steps are tried: `s` itself, unless goals or history need a copy. */
+INLINE State *for_trying(PlyContext *c, const State *s, State *copy) {
+    if (!HAS_GOALS && !MOVES_RECALL) return (State *)s;
+    *copy = *s;
+    if (MOVES_RECALL) remember(c, copy);
+    return copy;
+}
+
 /* Takes a step on a copy, to see what comes of it. */
 SHARED int attempt(PlyContext *c, const State *s, unsigned code, State *next) {
     *next = *s;
-    if (MOVES_RECALL) remember(c, next);
     return take(c, next, s->head.mover, code);
 }
 
@@ -141,6 +148,7 @@ SHARED int any_legal(
     State asked = *s;
     asked.head.mover = seat;
     resume_move(&asked, seat);
+    if (MOVES_RECALL) remember(c, &asked);
 #if HAS_GOALS
     asked.goal = NO_GOAL;
 #endif

@@ -88,6 +88,22 @@ INLINE Int floor_quotient(Int a, Int b) { return b ? a / b - (a % b && (a < 0) !
 INLINE double real_quotient(double a, double b) { return b != 0 ? a / b : 0; }
 INLINE Int real_floor(double x) { return __builtin_fabs(x) <= 0x1p62 ? (Int)x - ((Int)x > x) : 0; }
 
+/* One bit for each of these bytes that lies in low..high. */
+INLINE Int bytes_between(const unsigned char *bytes, int count, int low, int high) {
+    PlyWord found = 0;
+#if defined(__SSE2__) && !defined(PLY_PORTABLE)
+    typedef unsigned char Bytes __attribute__((vector_size(16), aligned(1)));
+    typedef char Signs __attribute__((vector_size(16)));
+    _Pragma("GCC unroll 4") for (int at = 0; at < count; at += 16) {
+        Bytes above = *(const Bytes *)(bytes + at) - (unsigned char)low;
+        found |= (PlyWord)__builtin_ia32_pmovmskb128((Signs)(above <= (unsigned char)(high - low))) << at;
+    }
+#else
+    for (int at = 0; at < count; at++) found |= (PlyWord)(low <= bytes[at] && bytes[at] <= high) << at;
+#endif
+    return found & ((1ull << count) - 1);
+}
+
 INLINE PlyWord bits_of(double x) { return (union { double x; PlyWord bits; }){.x = x}.bits; }
 INLINE double real_of(PlyWord bits) { return (union { double x; PlyWord bits; }){.bits = bits}.x; }
 

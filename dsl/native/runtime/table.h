@@ -33,13 +33,17 @@ static void step(PlyContext *c, const PlyState *state, PlyMove move, PlyState *n
     if (!HAS_LONG_MOVES) return play(c, state, move, next);
     State *s = (State *)next;
     *s = *STATE;
-    if (HAS_GOALS && !is_chance(s)) {
+#if HAS_GOALS
+    if (!is_chance(s)) {
         Offers o;
         int aimed = -1;
         c->effort = 0;
         gather_any(c, s, &o);
-        aim(c, s, &o, move >> STEP_SHIFT, &aimed);
+        State copy, *from = for_trying(c, s, &copy);
+        aim(c, from, &o, move >> STEP_SHIFT, &aimed);
+        s->goal = from->goal;
     }
+#endif
     advance(c, s, move, 0);
 }
 

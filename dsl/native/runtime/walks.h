@@ -11,6 +11,8 @@ INLINE unsigned random_below(PlyWord *state, PlyWord count) {
  * likely. Returns 0 if there is none, 1 with a code to take, or 2 with it taken in `next`. */
 INLINE int draw_step(PlyContext *c, State *s, Offers *o, PlyWord *random, unsigned *code, State *next) {
     int aimed = -1;
+    State copy;
+    s = for_trying(c, s, &copy);
     while (o->total) {
         int n = random_below(random, o->total), group = group_of(o, n);
         int member = nth(o->members[group], n - o->before[group]);
@@ -78,9 +80,6 @@ static void playout(PlyContext *c, const PlyState *start, int limit, PlyState *e
     }
         EACH_SEAT(PLAY_IF_TO_MOVE)
     }
-#if HAS_GOALS
-    if (!is_pending(&s)) s.goal = 0;
-#endif
     c->random = random;
     *(State *)end = s;
 }
