@@ -2,7 +2,7 @@ import pytest
 from support.cli import plyforge
 
 from plyforge import Algorithm, Result, hookimpl
-from plyforge.registry import registry
+from plyforge.registry import _unloaded, registry
 
 RESULT_KEYS = {"value", "move", "pv", "depth", "nodes", "leaves", "exact", "seconds"}
 
@@ -19,9 +19,9 @@ def ply_file(tmp_path):
 @pytest.fixture
 def installed():
     """A registry that the test may add to."""
-    registry.cache_clear()
+    _unloaded.cache_clear()
     yield registry()
-    registry.cache_clear()
+    _unloaded.cache_clear()
 
 
 def test_list_pairs_algorithms_with_games_and_compiles_nothing(monkeypatch, tmp_path):

@@ -77,6 +77,7 @@ def test_a_large_request_is_refused_with_or_without_a_length(client):
         ({"depth": 10**30}, "limit"),
         ({"algorithm": "alphabeta:plain=true"}, "no options"),
         ({"domain": "real:x=1"}, "no options"),
+        ({"game": "chess", "algorithm": "uci"}, "takes one of"),
         ({"eval": "nothing"}, "no evaluation"),
         ({"moves": "1"}, "malformed"),
         ({"moves": [1]}, "malformed"),

@@ -25,7 +25,7 @@ from support.cli import plyforge
 
 from plyforge import load
 from plyforge.authoring import run_tests
-from plyforge.registry import registry
+from plyforge.registry import _unloaded
 
 
 def run_page(page, folder):
@@ -39,7 +39,7 @@ def run_page(page, folder):
 def _sandbox(folder):
     """What a page imports or registers is gone afterwards."""
     module = types.ModuleType("page")
-    registry.cache_clear()
+    _unloaded.cache_clear()
     try:
         with (
             chdir(folder),
@@ -49,7 +49,7 @@ def _sandbox(folder):
             sys.modules["page"] = module
             yield vars(module)
     finally:
-        registry.cache_clear()
+        _unloaded.cache_clear()
         for name in ["page", *(path.stem for path in folder.glob("*.py"))]:
             sys.modules.pop(name, None)
 
