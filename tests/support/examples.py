@@ -15,7 +15,6 @@ import doctest
 import re
 import shlex
 import sys
-import types
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from unittest import mock
@@ -38,7 +37,6 @@ def run_page(page, folder):
 @contextmanager
 def _sandbox(folder):
     """What a page imports or registers is gone afterwards."""
-    module = types.ModuleType("page")
     _unloaded.cache_clear()
     try:
         with (
@@ -46,12 +44,11 @@ def _sandbox(folder):
             mock.patch.object(sys, "path", [str(folder), *sys.path]),
             mock.patch.dict("os.environ", COLUMNS="100"),
         ):
-            sys.modules["page"] = module
-            yield vars(module)
+            yield {"__name__": "__main__"}
     finally:
         _unloaded.cache_clear()
-        for name in ["page", *(path.stem for path in folder.glob("*.py"))]:
-            sys.modules.pop(name, None)
+        for path in folder.glob("*.py"):
+            sys.modules.pop(path.stem, None)
 
 
 def _run_fence(token, page, namespace):
