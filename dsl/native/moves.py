@@ -9,10 +9,11 @@ import attrs
 
 from plyforge.dsl import algebra, sets
 from plyforge.dsl import rules as r
-from plyforge.dsl.expr import FALSE, Type
+from plyforge.dsl.expr import FALSE, Expr, Type
 from plyforge.dsl.native import offers
-from plyforge.dsl.native.segments import Segment, can_dead_end, least, segments_of
+from plyforge.dsl.native.segments import Known, Segment, can_dead_end, least, segments_of
 from plyforge.dsl.native.statements import Sink, StatementWriter
+from plyforge.dsl.native.threats import risky_origins
 from plyforge.dsl.native.writer import Unit
 
 READS = "PlyContext *c, const State *s"
@@ -30,6 +31,7 @@ class PlayerMoves:
     seat: int
     segments: Mapping[int, Segment] = attrs.field(init=False)
     most_groups: int = 1
+    _risky: dict[Expr, tuple[Expr, Expr]] = attrs.field(factory=dict)
     _unsure: dict[int, bool] = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
@@ -69,10 +71,12 @@ class PlayerMoves:
 
     def _opening_plan(self, segment: Segment) -> offers.Plan:
         known = {name: segment.opening_values.get(name, least(name)) for name in segment.live}
-        plan = offers.plan_offers(
-            segment, self.seat, self.unit.rules.outline, self._unsure[segment.pick.block], known
-        )
-        return offers.when([segment.opens], plan)
+        return offers.when([segment.opens], self._plan(segment, known))
+
+    def _plan(self, segment: Segment, known: Known) -> offers.Plan:
+        outline, unsure = self.unit.rules.outline, self._unsure[segment.pick.block]
+        risky = risky_origins(segment, self.seat, outline, self._risky) if unsure else None
+        return offers.plan_offers(segment, outline, unsure, risky, known)
 
     def _openings(self, move: int | None = None) -> list[Segment]:
         opening = [part for part in self.segments.values() if part.opens is not FALSE]
@@ -105,13 +109,12 @@ class PlayerMoves:
 
     def _gather_later(self) -> None:
         """The offers inside a move, and those of a move that chance is due to make."""
-        writer, outline = self._writer(), self.unit.rules.outline
+        writer = self._writer()
         for block, segment in self.segments.items():
             if segment.resumes:
                 with writer.braces(f"if (s->head.pending == {block + 1})"):
                     writer.restore(segment)
-                    plan = offers.plan_offers(segment, self.seat, outline, self._unsure[block], {})
-                    self._write_plans(writer, [(segment, plan)])
+                    self._write_plans(writer, [(segment, self._plan(segment, {}))])
                     writer.line("return;")
         for index, move in enumerate(self.rules.moves):
             if move.due is not None:

@@ -7,6 +7,7 @@ When every piece moves by the same shift, one group covers all of them.
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import partial
 from typing import TypeAlias
 
 import attrs
@@ -15,9 +16,8 @@ from plyforge.dsl import algebra, sets
 from plyforge.dsl import rules as r
 from plyforge.dsl.board import Relation
 from plyforge.dsl.expr import NOWHERE, Expr, Local, Type, cells, const, field, local
-from plyforge.dsl.native.contents import Content, contents, holds_for
+from plyforge.dsl.contents import Content, contents, holds_for
 from plyforge.dsl.native.segments import Known, Segment
-from plyforge.dsl.native.threats import risky_origins
 from plyforge.dsl.outline import Outline
 from plyforge.dsl.rewrite import substitute, transform
 
@@ -79,22 +79,28 @@ def most_groups(plan: Plan) -> int:
     return total
 
 
-def plan_offers(segment: Segment, seat: int, outline: Outline, unsure: bool, known: Known) -> Plan:
-    """`known` gives the locals that were bound before the pick."""
+def plan_offers(
+    segment: Segment, outline: Outline, unsure: bool, risky: tuple[Expr, Expr] | None, known: Known
+) -> Plan:
+    """`risky` is from `risky_origins`, and `known` gives the locals bound before the pick."""
     binders = [_with_values(binder, known) for binder in segment.pick.binders]
     conditions = algebra.conjuncts(substitute(segment.condition, known))
     base = const(segment.pick.block << outline.block_shift)
     # Merging keeps the first route that it meets, which must be the one with the lowest codes.
     planner = _Planner(outline, unsure, in_order=segment.move.distinct)
-    risky = risky_origins(segment, seat, outline) if unsure and not planner.in_order else None
-    if risky is None:
+    if risky is None or planner.in_order:
         return planner.plan(binders, conditions, base)
-    first, (origins,) = binders[0], binders[0].bounds
-    safe = attrs.evolve(first, bounds=(sets.without(origins, risky),))
-    tried = attrs.evolve(first, bounds=(sets.intersection(origins, risky),))
+
+    def starting_in(origins: Expr, how: _Planner) -> Plan:
+        among = sets.intersection(binders[0].bounds[0], origins)
+        return how.plan([attrs.evolve(binders[0], bounds=(among,)), *binders[1:]], conditions, base)
+
+    targets, exposed = risky
+    safe = sets.intersection(sets.outside(targets), sets.outside(exposed))
     return (
-        *attrs.evolve(planner, unsure=False).plan([safe, *binders[1:]], conditions, base),
-        *attrs.evolve(planner, set_wise=False).plan([tried, *binders[1:]], conditions, base),
+        *starting_in(safe, attrs.evolve(planner, unsure=False)),
+        *starting_in(targets, planner),
+        *when([sets.nonempty(exposed)], starting_in(exposed, planner)),
     )
 
 
@@ -128,7 +134,6 @@ class _Planner:
     outline: Outline
     unsure: bool
     in_order: bool
-    set_wise: bool = True
     unrolled: int = 1
 
     def plan(self, binders: list[r.Binder], conditions: list[Expr], base: Expr) -> Plan:
@@ -161,19 +166,25 @@ class _Planner:
         first, last = binders[0], binders[-1]
         if not sets.trips(first.bounds):
             return ()
+        if first.local.type is Type.CELL and self.outline.pieces:
+            possible = self._possible(first)
+            if not possible:
+                return ()
+            simpler = partial(
+                _assuming, origin=first.local, possible=possible, outline=self.outline
+            )
+            binders = [
+                first,
+                *(attrs.evolve(b, bounds=tuple(map(simpler, b.bounds))) for b in binders[1:]),
+            ]
+            last = binders[-1]
         if len(binders) == 1:
             return self._last(first, algebra.all_of(conditions), base)
         decides = any(first.local in bound.reads for b in binders[1:] for bound in b.bounds)
         if decides and _is_short_range(first) and self.unrolled <= _MOST_UNROLLED:
             return self._unrolled(binders, conditions, base)
         pair = len(binders) == 2 and first.local.type is last.local.type is Type.CELL
-        if (
-            pair
-            and self.set_wise
-            and not self.in_order
-            and not conditions
-            and not last.bounds[0].can_fault
-        ):
+        if pair and not self.in_order and not conditions and not last.bounds[0].can_fault:
             return self._pairs(first, last, base, _MOST_SHIFTS, by_kind=True)
         return self._each(binders, conditions, base)
 
@@ -237,30 +248,34 @@ class _Planner:
             )
         return plan
 
+    def _possible(self, binder: r.Binder) -> list[Content]:
+        outline = self.outline
+        return [
+            c for c in contents(outline) if holds_for(binder.bounds[0], c, outline) is not False
+        ]
+
     def _by_kind(self, origin: r.Binder, reach: Expr) -> dict[Expr, list[Expr]]:
         """What the reach comes to for each kind of piece that may stand on the origin."""
         outline, cases = self.outline, defaultdict[Expr, list[Expr]](list)
-        possible = [
-            c for c in contents(outline) if holds_for(origin.bounds[0], c, outline) is not False
-        ]
+        possible = self._possible(origin)
         if len(possible) > _MOST_KINDS or not all(possible):
             return {}
         for content in possible:
             among = sets.intersection(*map(field, content))
-            cases[_assuming(reach, origin.local, content, outline)].append(among)
+            cases[_assuming(reach, origin.local, [content], outline)].append(among)
         return cases
 
 
-def _assuming(reach: Expr, origin: Local, content: Content, outline: Outline) -> Expr:
+def _assuming(reach: Expr, origin: Local, possible: list[Content], outline: Outline) -> Expr:
     here = sets.single(local(origin))
 
     def decide(node: Expr) -> Expr:
         if node.op != "intersection" or here not in node.args:
             return node
-        answers = {part: holds_for(part, content, outline) for part in node.args}
-        if False in answers.values():
+        answers = {part: {holds_for(part, c, outline) for c in possible} for part in node.args}
+        if {False} in answers.values():
             return NOWHERE
-        return sets.intersection(*(part for part, answer in answers.items() if answer is None))
+        return sets.intersection(*(part for part, answer in answers.items() if answer != {True}))
 
     return transform(reach, decide, about=origin)
 

@@ -236,6 +236,8 @@ class Optimiser:
         line = algebra.table(
             self(sets.number_of(start.args[0])), _lines(way, start.high.bit_length()), Type.SET
         )
+        if over.is_const and not way.step(-1) & ~over.value:
+            return line
         return make("sweep", Type.SET, (line, self(over)), rising.pop(), 0, node.high)
 
 

@@ -14,7 +14,7 @@ from plyforge.dsl import algebra, sets
 from plyforge.dsl import rules as r
 from plyforge.dsl.board import Relation
 from plyforge.dsl.expr import FALSE, NOWHERE, Expr, Type, cells, field, local
-from plyforge.dsl.native.contents import are_all_own, contents, holds_for
+from plyforge.dsl.contents import are_all_own, contents, holds_for
 from plyforge.dsl.native.segments import Segment
 from plyforge.dsl.outline import Outline
 
@@ -114,7 +114,10 @@ class Threat:
                         _reach(target, back, sets.union(over, first)), attackers
                     )
                     lined_up = over_each("union", behind, lambda cell: _reach(cell, ways, over))  # noqa: B023
-                    yield sets.intersection(first, lined_up)
+                    aimed = sets.intersection(_reach(target, back, cells(over.high)), attackers)
+                    yield algebra.cond(
+                        sets.nonempty(aimed), sets.intersection(first, lined_up), NOWHERE
+                    )
 
         return over_each("union", self.targets, lambda target: sets.union(*pinned(target)))
 
@@ -125,11 +128,14 @@ def _reach(start: Expr, ways: list[Relation], over: Expr | None) -> Expr:
     return sets.union(*(sets.closure("ray", start, way, over) for way in ways))
 
 
-def risky_origins(segment: Segment, seat: int, outline: Outline) -> Expr | None:
-    """The cells from which this move must really be tried; None if that cannot be narrowed.
+def risky_origins(
+    segment: Segment, seat: int, outline: Outline, met: dict[Expr, tuple[Expr, Expr]]
+) -> tuple[Expr, Expr] | None:
+    """The pieces whose moves must really be tried: the targets, and others. None if all must.
 
     The move must carry one of the mover's pieces, perhaps change its kind, and end with the
     test. Then no attacker appears, and a ray can lengthen only through the cell that was left.
+    `met` keeps the answer for each test, so that a player's moves share one computation.
     """
     every, binders = list(r.statements(segment.body)), segment.pick.binders
     requires = [step for step in every if isinstance(step, r.Require)]
@@ -177,7 +183,8 @@ def risky_origins(segment: Segment, seat: int, outline: Outline) -> Expr | None:
             return None
         if holds_for(threat.targets, placed, outline):
             return None
-    return algebra.cond(test, sets.union(threat.targets, threat.shields(field(side))), field(side))
+    exposed = algebra.cond(test, threat.shields(field(side)), field(side))
+    return met.setdefault(test, (threat.targets, sets.without(exposed, threat.targets)))
 
 
 def _is_cellwise(among: Expr) -> bool:

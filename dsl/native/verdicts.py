@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from plyforge.dsl import algebra
-from plyforge.dsl.expr import FALSE, MOVER, Expr, const, field, walk
+from plyforge.dsl.expr import FALSE, Expr, walk
 from plyforge.dsl.native.moves import CHANGES, READS
 from plyforge.dsl.native.statements import StatementWriter
-from plyforge.dsl.native.trends import can_come_true, effects_before_turn
+from plyforge.dsl.trends import possible_endings
 from plyforge.dsl.native.writer import Unit
-from plyforge.dsl.rewrite import replace
 
 
 def write_start(unit: Unit) -> None:
@@ -41,14 +40,7 @@ def write_endings(unit: Unit) -> None:
     _apply(writer, dict(enumerate(by_rule)))
     writer.define(f"int ends_anyhow({CHANGES})", "COLD")
     for seat, player in enumerate(rules.players):
-        effects, to_move = (
-            effects_before_turn(rules, seat, unit.carriers),
-            {field(MOVER): const(seat)},
-        )
-        possible = [
-            tuple(replace(c, to_move) if can_come_true(c, effects) else FALSE for c in holds)
-            for holds in by_rule
-        ]
+        possible = possible_endings(rules, seat)
         writer = StatementWriter(unit, remembers_floods=True)
         _apply(writer, dict(enumerate(possible[:split])))
         writer.define(f"int ends_early_{seat}({CHANGES})")

@@ -17,7 +17,7 @@ from plyforge.dsl import limits
 from plyforge.dsl.errors import past_limit
 from plyforge.dsl.expr import ENDING, HOLDERS, MOVER, WORLD, Expr, Local, Type, Variable
 from plyforge.dsl.layout import Layout
-from plyforge.dsl.native.contents import carries_of_own_pieces
+from plyforge.dsl.contents import carriers
 from plyforge.dsl.native.optimise import Optimiser
 from plyforge.dsl.native.segments import least
 from plyforge.dsl.outline import Field
@@ -43,17 +43,7 @@ class Unit:
     functions: list[str] = attrs.field(factory=list)
     remembered_floods: dict[Expr, int] = attrs.field(factory=dict)
     lines_written: int = 0
-    carriers: dict[Carry, Field] = attrs.field(init=False)
-    """The side that a carried piece is known to belong to."""
-
-    def __attrs_post_init__(self) -> None:
-        outline = self.rules.outline
-        self.carriers = {
-            carry: outline.sides[seat]
-            for seat, player in enumerate(self.rules.players)
-            for move in player.moves
-            for carry in carries_of_own_pieces(move, seat, outline)
-        }
+    carriers: dict[Carry, Field] = attrs.Factory(lambda unit: carriers(unit.rules), takes_self=True)
 
     def member(self, part: Field) -> str:
         if part in _IN_THE_HEAD:

@@ -64,7 +64,10 @@ cdef class Stop:
 cdef class Memory:
     """A context with its buffers, which a table lends out again and again."""
 
+    # Two threads must not write to one cache line.
+    cdef char before[128]
     cdef PlyContext context
+    cdef char after[128]
     cdef PlyMove *moves
     cdef PlyNote *notes
     cdef public object error

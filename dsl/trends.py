@@ -6,8 +6,21 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from plyforge.dsl import rules as r
-from plyforge.dsl.expr import FALSE, MOVER, TRUE, WORLD, Expr, Type, Variable
-from plyforge.dsl.outline import Field
+from plyforge.dsl.contents import carriers
+from plyforge.dsl.expr import (
+    ENDING,
+    FALSE,
+    HOLDERS,
+    MOVER,
+    TRUE,
+    WORLD,
+    Expr,
+    Type,
+    Variable,
+    const,
+    field,
+)
+from plyforge.dsl.rewrite import replace
 
 STILL, UP, DOWN, EITHER = 0, 1, 2, 3
 _RISES_WITH_ALL = frozenset(
@@ -15,11 +28,32 @@ _RISES_WITH_ALL = frozenset(
 )
 
 
-def effects_before_turn(
-    rules: r.Rules, seat: int, carriers: Mapping[r.Carry, Field]
-) -> Mapping[Variable, int]:
+def possible_endings(rules: r.Rules, seat: int) -> list[tuple[Expr, ...]]:
+    """By rule and player: the end conditions that are left to test when this seat is to move."""
+    effects, to_move = _effects_before_turn(rules, seat), {field(MOVER): const(seat)}
+    return [
+        tuple(replace(c, to_move) if _can_come_true(c, effects) else FALSE for c in holds)
+        for holds in zip(*(player.endings for player in rules.players), strict=True)
+    ]
+
+
+def last_mover_never_loses(rules: r.Rules) -> bool:
+    """Whether, in a duel by turns, no move can end the game to the other player's profit."""
+    known = rules.outline.properties
+    if known.chance or not (known.zero_sum and known.alternates):
+        return False
+    return all(
+        replace(player.payoff, {field(ENDING): const(rule), field(HOLDERS): const(bits)}).high <= 0
+        for seat, player in enumerate(rules.players)
+        for rule, holds in enumerate(possible_endings(rules, seat), 1)
+        for bits in (1, 2, 3)
+        if not any(bits >> holder & 1 and c is FALSE for holder, c in enumerate(holds))
+    )
+
+
+def _effects_before_turn(rules: r.Rules, seat: int) -> Mapping[Variable, int]:
     """How each field may have changed in the one move that made it this player's turn."""
-    outline, players = rules.outline, rules.players
+    outline, players, owners = rules.outline, rules.players, carriers(rules)
     blocks = [players[seat].settle]
     for other, player in enumerate(players):
         for move in player.moves:
@@ -32,14 +66,14 @@ def effects_before_turn(
             effects[statement.field] = EITHER
         for plane in outline.piece_fields:
             if isinstance(statement, r.Carry):
-                is_others = plane in outline.sides and carriers.get(statement, plane) != plane
+                is_others = plane in outline.sides and owners.get(statement, plane) != plane
                 effects[plane] |= DOWN if is_others else EITHER
             elif isinstance(statement, r.Put):
                 effects[plane] |= UP if plane in r.planes_set(statement, outline) else DOWN
     return effects
 
 
-def can_come_true(condition: Expr, effects: Mapping[Variable, int]) -> bool:
+def _can_come_true(condition: Expr, effects: Mapping[Variable, int]) -> bool:
     known: dict[Expr, int] = {}
 
     def trend(node: Expr) -> int:

@@ -42,7 +42,17 @@ def are_all_own(among: Expr, seat: int, outline: Outline) -> bool:
     return all(holds_for(among, content, outline) is False for content in others)
 
 
-def carries_of_own_pieces(move: r.Move, seat: int, outline: Outline) -> Iterator[r.Carry]:
+def carriers(rules: r.Rules) -> dict[r.Carry, Field]:
+    """The side that each carried piece belongs to, where that is known."""
+    return {
+        carry: rules.outline.sides[seat]
+        for seat, player in enumerate(rules.players)
+        for move in player.moves
+        for carry in _carries_of_own_pieces(move, seat, rules.outline)
+    }
+
+
+def _carries_of_own_pieces(move: r.Move, seat: int, outline: Outline) -> Iterator[r.Carry]:
     """Those that start from a cell that was picked among the mover's, with no change since."""
     own: set[Expr] = set()
     for statement in r.statements(move.body):
