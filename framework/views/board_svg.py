@@ -138,14 +138,11 @@ class _Painter:
         for file, name in file_names(board).items():
             rank = lowest[file] - 1.1 * out if slants else first_rank - out
             yield self._place(file, rank), name if kind == "border" else str(file)
+        rightmost = {rank: file for file, rank in reversed(spots)}
         for rank, file in leftmost.items() if kind == "border" else ():
-            yield (
-                self._place(
-                    (file if slants else first_file) - out,
-                    rank + 0.2 * (slants and file > first_file),
-                ),
-                str(rank),
-            )
+            is_taken = slants and file > first_file and lowest.get(file - 1) == rank + 1
+            across = rightmost[rank] + out if is_taken else (file if slants else first_file) - out
+            yield self._place(across, rank), str(rank)
 
     def _ground(self, rim: float) -> Iterator[Markup]:
         """What lies under all the cells."""

@@ -19,10 +19,9 @@ from plyforge.searching import Searcher
 from plyforge.state import State
 from plyforge.trace import Trace
 from plyforge.views.lettering import counted, shortened
-from plyforge.views.looks import looks_of
 from plyforge.views.markup import Markup
 from plyforge.views.position_text import as_plain, as_rich, has_colour
-from plyforge.views.search.folding import WIDTH_OF_A_TREE, Drawn, fold
+from plyforge.views.search.folding import Drawn, fold
 from plyforge.views.search.replay import Replay, Visit, broken_off, is_at_horizon
 from plyforge.views.search.stepping import search_page
 from plyforge.views.search.tree_dot import search_dot
@@ -37,13 +36,12 @@ _MOST_WIDTH = 1000
 # Listing the skipped leaves does the work that pruning saved, so it has a bound of its own.
 _MOST_UNSEARCHED, _MOST_UNSEARCHED_IN_A_TREE = 20_000, 400_000
 _SMALL_TREE, _BEARABLE_TREE = 30, 5000
-_NARROW, _WIDE = 16, 24
 
 
 class Explanation:
     """A search and its picture. Print it, hand it to Rich, or end a notebook's cell with it."""
 
-    def __init__(self, result: Result, replay: Replay, width: int) -> None:
+    def __init__(self, result: Result, replay: Replay, width: int | None) -> None:
         self.result = result
         self._replay, self._width = replay, width
 
@@ -200,7 +198,7 @@ def explain(
         unfinished,
         trace.overflowed,
     )
-    return Explanation(result, replay, width or _usual_width(game, trace.is_proof))
+    return Explanation(result, replay, width)
 
 
 def _recorded(searcher: Searcher, state: State, **options: Any) -> tuple[Result, Trace]:
@@ -214,15 +212,6 @@ def _recorded(searcher: Searcher, state: State, **options: Any) -> tuple[Result,
 
     result = searcher.search(state, on_progress=keep, **options)
     return result, finished[0] if finished and broken_off(trace.root) else trace
-
-
-def _usual_width(game: Game, is_proof: bool) -> int:
-    if game.properties.is_tree:
-        return WIDTH_OF_A_TREE
-    looks = looks_of(game)
-    has_board = looks.board or any(v.is_board for v in looks.variables)
-    # Half of a proof's tips are the stubs of moves that it does not need.
-    return _NARROW if (has_board or game.properties.chance) and not is_proof else _WIDE
 
 
 def _readable_depth(root: State) -> int:

@@ -108,6 +108,7 @@ def strokes(
         stroke=colour,
         stroke_width=width,
         stroke_linecap="round",
+        stroke_linejoin="round",
         **more,
     )
 

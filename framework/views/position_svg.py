@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from plyforge.views.board_svg import CELL, draw_board
 from plyforge.views.markup import Figure, beside, caption, flowed, stacked
 from plyforge.views.scene import scene_of, status
-from plyforge.views.search.folding import WIDTH_OF_A_TREE, fold
+from plyforge.views.search.folding import fold
 from plyforge.views.search.replay import Replay, Visit
 from plyforge.views.search.tree_svg import draw_tree
 from plyforge.views.variable_svg import counter, draw_variable
@@ -26,7 +26,7 @@ def svg(state: State) -> str:
     `data-seat` and `data-index` as far as it is indexed.
     """
     if state.game.properties.is_tree:
-        unsearched = fold(Replay(Visit(state), state.game.evaluator()), (), WIDTH_OF_A_TREE)
+        unsearched = fold(Replay(Visit(state), state.game.evaluator()))
         return str(draw_tree(unsearched).document(state.game.title))
     scene = scene_of(state)
     large = [draw_variable(scene, v) for v in scene.variables if v.look.is_board]

@@ -18,7 +18,8 @@ from plyforge.views.search.replay import Replay, Visit
 
 Kind: TypeAlias = Literal["first", "second", "chance", "leaf", "group"]
 Fate: TypeAlias = Literal["searched", "cut", "below a cut", "not needed", "not reached"]
-WIDTH_OF_A_TREE = 64
+# In tips. A folded tip carries constraints and a count, so fewer of them fit on a slide.
+_WHOLE_TREE, _WHOLE_WITH_RULES, _FOLDED = 64, 24, 12
 _MOST_LEVELS, _MOST_CONSTRAINTS, _LONGEST_VALUE, _LONGEST_MOVE = 40, 5, 80, 28
 _LONG_DECIMAL = re.compile(r"\d+\.\d{4,}(?![\de])")
 _SIGNS = {"<=": "≤", ">=": "≥", "=": "=", "in": "∈"}
@@ -62,10 +63,11 @@ class Drawn:
             yield from child.walk()
 
 
-def fold(replay: Replay, line: Sequence[str], width: int) -> Drawn:
+def fold(replay: Replay, line: Sequence[str] = (), width: int | None = None) -> Drawn:
     """The tree with at most about `width` tips, spent first on the best line and near the root."""
-    folder = _Folder(replay, tuple(line), width)
-    root = folder.grow(whole=True) or folder.grow(whole=False)
+    whole = _WHOLE_TREE if replay.root.state.game.properties.is_tree else _WHOLE_WITH_RULES
+    root = _Folder(replay, tuple(line), width or whole).grow(whole=True)
+    root = root or _Folder(replay, tuple(line), width or _FOLDED).grow(whole=False)
     assert root is not None
     return root
 
@@ -97,7 +99,8 @@ class _Folder:
             children = self._children(node, visit, level, fan)
             room = self.width * (1.5 if node.is_best and not whole else 1)
             fits = tips + len(children) - 1 <= room and level < _MOST_LEVELS
-            if whole and not fits:
+            hides = any(below is None and child.fate == "searched" for child, below in children)
+            if whole and (hides or not fits):
                 return None
             if level and not fits:
                 node.folded = counted(visit.count_below(), "node") if visit.was_expanded else "…"

@@ -103,8 +103,8 @@ def constraint(learnt: Constraint, size: float = _NOTE_SIZE) -> Figure:
 def notes(node: Drawn, height: float) -> Figure:
     """What is written beside a node that is this high."""
     written = [] if node.kind == "leaf" else [constraint(learnt) for learnt in node.constraints]
-    # Beside a small node they run in a row, as there is no room for a column.
-    is_column = height > 60 or sum(figure.width for figure in written) > 170
+    # Beside a small node a short pair reads better in a row.
+    is_column = height > 60 or len(written) > 2 or sum(figure.width for figure in written) > 170
     lines = written if is_column or not written else [beside(written, 8)]
     return stacked([caption(node.remark, 13, FAINT), *lines] if node.remark else lines, 1, 0)
 

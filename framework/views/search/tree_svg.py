@@ -8,6 +8,7 @@ import attrs
 
 from plyforge.views.colours import FAINT, INK, PAPER
 from plyforge.views.markup import (
+    Attribute,
     Figure,
     Markup,
     Point,
@@ -112,30 +113,36 @@ class _Painter:
     def branches(self, at: dict[Drawn, Point]) -> Iterator[Markup]:
         lines, marks = [], []
         for parent in self.root.walk():
-            start = (at[parent][0], at[parent][1] + self.pieces[parent].beside)
             for node in parent.children:
-                (x, y), text = at[node], self._label(node)
-                end = (x, y - (_LABEL_ROOM if text and not self.is_tree else 0))
-                dashes = "4 5" if node.fate in ("not needed", "not reached") else None
-                faded = None if node.fate == "searched" else _FADED
-                lines.append(
-                    strokes(
-                        [[start, end]],
-                        INK,
-                        1.5,
-                        stroke_dasharray=dashes,
-                        opacity=faded,
-                        data_reached=node.time,
-                    )
-                )
+                route, text = self._route(parent, node, at), self._label(node)
+                _, start, end, _ = route
+                style: dict[str, Attribute] = {
+                    "stroke_dasharray": "4 5" if node.fate.startswith("not") else None,
+                    "opacity": None if node.fate == "searched" else _FADED,
+                }
+                lines.append(strokes([route], INK, 1.5, data_reached=node.time, **style))
                 if node.is_best:
-                    lines.append(strokes([[start, end]], symbols.BEST, 4, data_at="Infinity"))
+                    lines.append(strokes([route], symbols.BEST, 4, data_at="Infinity"))
                 if node.fate == "cut":
                     share = 0.4 if text and self.is_tree else 0.6
                     marks.append(symbols.hash_marks(start, end, share, node.time))
                 if text:
-                    marks.append(self._written_on(node, text, start, at[node]))
+                    marks.append(
+                        self._written_on(node, text, start, end if self.is_tree else at[node])
+                    )
         yield from (*lines, *marks)
+
+    def _route(self, parent: Drawn, node: Drawn, at: dict[Drawn, Point]) -> list[Point]:
+        """A slanting line, with an upright stem at either end if there are notes to clear."""
+        above, (x, top), (to_x, to_y) = self.pieces[parent], at[parent], at[node]
+        room = 0 if self.is_tree else _LABEL_ROOM
+        leaves, rise = top + above.beside, self.pieces[node].rise
+        return [
+            (x, leaves),
+            (x, leaves + above.rise),
+            (to_x, to_y - max(rise, room)),
+            (to_x, to_y - room if node.move else to_y),
+        ]
 
     def _written_on(self, node: Drawn, text: str, start: Point, end: Point) -> Markup:
         ink = INK if node.fate == "searched" else FAINT
