@@ -56,10 +56,11 @@ def write_endings(unit: Unit) -> None:
 
 def _apply(writer: StatementWriter, by_rule: dict[int, tuple[Expr, ...]]) -> None:
     for index, holds in by_rule.items():
-        holders = [f"{writer.value(c)} << {seat}" for seat, c in enumerate(holds) if c is not FALSE]
-        if holders:
-            name = writer.temporary("int", " | ".join(holders))
-            writer.line(f"if ({name}) return end_game(s, {index + 1}, {name});")
+        values = {seat: writer.value(c) for seat, c in enumerate(holds) if c is not FALSE}
+        if values:
+            holders = " | ".join(f"{value} << {seat}" for seat, value in values.items())
+            anyone = " || ".join(dict.fromkeys(values.values()))
+            writer.line(f"if (RARELY({anyone})) return end_game(s, {index + 1}, {holders});")
     writer.line("return 0;")
 
 

@@ -14,7 +14,11 @@ typedef long long Int;
 /* The place of the n-th set bit, counted from 0. Early Zen cores have a slow pdep. */
 INLINE int nth_bit(PlyWord word, int n) {
 #if defined(__BMI2__) && !defined(PLY_PORTABLE) && !defined(__znver1__) && !defined(__znver2__)
-    return __builtin_ctzll(__builtin_ia32_pdep_di(1ull << n, word));
+    PlyWord bit = __builtin_ia32_pdep_di(1ull << n, word);
+    int place = __builtin_ctzll(bit);
+    /* So that a caller who wants the bit again need not wait for its place. */
+    if (place > 63 || 1ull << place != bit) __builtin_unreachable();
+    return place;
 #else
     while (n--) word &= word - 1;
     return __builtin_ctzll(word);

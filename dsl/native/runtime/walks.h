@@ -55,7 +55,8 @@ INLINE int random_step(PlyContext *c, State *s, int seat, PlyWord *random, unsig
     if (between_moves && (ends_late(c, s, seat, !drawn && !is_chance(s)) || s->head.ply == last_ply))
         return 1;
     if (RARELY(!drawn)) fault(c, s, between_moves ? FAULT_STUCK : FAULT_DEAD_END);
-    if (RARELY(!drawn || c->fault)) return 1;
+    /* Without chance or long moves, the limit soon ends a game that has gone wrong. */
+    if (RARELY(!drawn || ((HAS_CHANCE || HAS_PENDING || HAS_UNSURE) && c->fault))) return 1;
     if (HAS_UNSURE && drawn == 2) {
         *s = next;
         trace(c, s, code);
@@ -68,13 +69,19 @@ INLINE int random_step(PlyContext *c, State *s, int seat, PlyWord *random, unsig
 }
 
 static void playout(PlyContext *c, const PlyState *start, int limit, PlyState *end) {
+    if (start->player == PLY_OVER || limit <= 0) return (void)(*(State *)end = *(const State *)start);
     State s = *(const State *)start;
     PlyWord random = c->random;
     unsigned last_ply = s.head.ply + limit;
-    int fresh = 0, stopped = s.head.player == PLY_OVER || limit <= 0;
-    while (!stopped) {
+    /* Saying what is zero anyway frees the registers that would carry it through the loop. */
+    s.head.excess = s.head.ending = s.head.holders = s.head.unused = 0;
+    if (!MARKS) s.head.top = s.head.known = 0;
+    if (!HAS_PENDING) s.head.pending = s.head.turn = 0;
+    if (!HAS_CHANCE) s.head.rolls = 0;
+    for (int fresh = 0;;) {
 #define PLAY_IF_TO_MOVE(n)                                             \
     if (PLAYERS == 1 || s.head.mover == n) {                           \
+        if (!HAS_CHANCE) s.head.player = n;                            \
         if (random_step(c, &s, n, &random, last_ply, fresh)) break;    \
         fresh = 1;                                                     \
     }

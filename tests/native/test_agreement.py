@@ -1,0 +1,46 @@
+"""Every bundled game, at several sizes: compiled rules against the reference interpreter."""
+
+import pytest
+from support.agreement import assert_playouts_are_legal, assert_random_games_agree, slow_perft
+
+import plyforge
+from plyforge.registry import registry
+
+# Sets of cells take one word, two, or a vector of 4, 8 or 32.
+SIZES = [
+    ("nim", {"stones": 3000, "most": 1000}),
+    ("tictactoe", {"files": 4, "ranks": 6, "length": 4}),
+    ("tictactoe", {"files": 19, "ranks": 19, "length": 5}),
+    ("hexapawn", {"files": 4, "ranks": 4}),
+    ("hexapawn", {"files": 16, "ranks": 9}),
+    ("connect4", {"files": 4, "ranks": 4}),
+    ("connect4", {"files": 11, "ranks": 9}),
+    ("breakthrough", {"files": 2, "ranks": 4}),
+    ("breakthrough", {"files": 10, "ranks": 11}),
+    ("othello", {"size": 4}),
+    ("othello", {"size": 10}),
+    ("othello", {"size": 12}),
+    ("hex", {"files": 3, "ranks": 4}),
+    ("hex", {"files": 13, "ranks": 13, "swap": True}),
+    ("kalah", {"pits": 3, "seeds": 2}),
+    ("go", {"files": 3, "ranks": 3}),
+    ("dots", {"files": 2, "ranks": 2}),
+    ("dots", {"files": 16, "ranks": 16}),
+    ("pig", {"target": 20, "seats": 3}),
+    ("tiles", {"size": 3}),
+]
+CASES = [*((name, {}) for name in registry().games), *SIZES]
+
+
+@pytest.mark.parametrize(("name", "parameters"), CASES, ids=str)
+def test_random_games_agree(name, parameters):
+    native = plyforge.load(name, parameters)
+    reference = plyforge.load(name, parameters, backend="reference")
+    branching = max(len(native.start.moves), 20)
+    games, steps = (2, 120) if branching < 60 else (1, 4000 // branching + 3)
+    if native.start.is_chance:
+        games, steps = 1, 12  # The interpreter tries every way through a roll, again and again.
+    assert_random_games_agree(native, reference, games=games, steps=steps)
+    assert_playouts_are_legal(native, games=5, limit=400)
+    depth = 1 if branching > 100 or native.start.is_chance else 2
+    assert plyforge.perft(native, depth) == slow_perft(native.start, depth)

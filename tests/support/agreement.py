@@ -1,0 +1,62 @@
+"""Holding native code to the interpreter, step by step."""
+
+import random
+
+import plyforge
+
+
+def observe(state):
+    """All that can be seen of a state, in a form that does not depend on the backend."""
+    game = state.game
+    seen = {
+        "position": state.position,
+        "player": state.player,
+        "ply": state.ply,
+        "payoffs": state.payoffs,
+        "ending": state.ending,
+        "chances": state.chances,
+        "moves": sorted(state.moves),
+        "steps": state.steps,
+        "hints": sorted(zip(state.moves, map(state._hint, state.codes), strict=True)),
+    }
+    if not state.mid_move:
+        seats = range(len(game.players))
+        seen["evals"] = [game.evaluator(e)(state, seat) for e in game.evaluations for seat in seats]
+    return seen
+
+
+def assert_random_games_agree(native, reference, *, games, steps, seed=0):
+    """Each game goes by whole moves and by single steps, at random."""
+    chance = random.Random(seed)
+    for _ in range(games):
+        fast, plain = native.start, reference.start
+        for _ in range(steps):
+            seen = observe(fast)
+            assert seen == observe(plain)
+            if fast.over:
+                break
+            if chance.random() < 0.5:
+                move = chance.choice(seen["moves"])
+                fast, plain = fast.play(move), plain.play(move)
+            else:
+                step = chance.choice(seen["steps"])
+                fast, plain = fast.take(step), plain.take(step)
+
+
+def assert_playouts_are_legal(native, *, games, limit):
+    """The inlined playout loop takes only listed steps, and stops exactly where the rules do."""
+    for seed in range(games):
+        state = native.start
+        for code in plyforge.Cursor(state, seed=seed).playout_steps(limit):
+            state = state.take(code)
+        _, moves, unfinished, payoffs = plyforge.Cursor(native.start, seed=seed).playouts(1, limit)
+        assert (moves, unfinished) == (state.ply, not state.over)
+        assert state.over or state.ply == limit
+        assert tuple(payoffs) == (state.payoffs or (0,) * len(payoffs))
+
+
+def slow_perft(state, depth):
+    if depth == 0:
+        return 1
+    children = map(state.after, state.codes)
+    return sum(slow_perft(child, depth - (child.ply - state.ply)) for child in children)
