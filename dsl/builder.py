@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import lark
@@ -14,6 +15,15 @@ from lark.visitors import Transformer_NonRecursive
 from plyforge.dsl import limits
 from plyforge.dsl import syntax as s
 from plyforge.dsl.errors import Span, mistake, past_limit
+from plyforge.dsl.slips import DECIMAL_COMMA, STATEMENT_WORDS
+
+_COMMA_IN_NUMBER = re.compile(r"[0-9],[0-9]")
+
+
+def _assignable(name: s.Name) -> s.Name:
+    if name.word in STATEMENT_WORDS:
+        raise mistake(name.span, f"'{name.word}' begins a statement; choose another name")
+    return name
 
 
 def _fields(node_type: Callable[..., Any]) -> Callable[..., Any]:
@@ -56,15 +66,15 @@ class TreeBuilder:
         shift = self.origin.column - 1 if line == 1 else 0
         return Span(self.origin.source, line + self.origin.line - 1, column + shift)
 
-    file = hole = block = names = dimensions = parameters = binders = child = _children
+    file = hole = block = names = dimensions = binders = child = _children
     use, players, board = _fields(s.Use), _fields(s.Players), _fields(s.Board)
-    var, look, node, tree = _fields(s.Var), _fields(s.Look), _fields(s.SharedNode), _fields(s.Tree)
+    look, node, tree = _fields(s.Look), _fields(s.SharedNode), _fields(s.Tree)
     define = procedure = _fields(s.Def)
-    claim, let, for_loop, hint = _fields(s.Claim), _fields(s.Let), _fields(s.For), _fields(s.Hint)
+    claim, for_loop, hint = _fields(s.Claim), _fields(s.For), _fields(s.Hint)
     index, call = _fields(s.Index), _fields(s.Call)
     setting = keyword = _fields(s.Setting)
     drop, symmetry, outcomes = _listing(s.Drop), _listing(s.Symmetry), _listing(s.Outcomes)
-    sequence = vector = _listing(s.Sequence)
+    sequence = _listing(s.Sequence)
     cell_set = _listing(s.CellSet)
     after, settle = _keyword(s.Section, "after"), _keyword(s.Section, "settle")
     require, say = _keyword(s.Simple, "require"), _keyword(s.Simple, "say")
@@ -104,6 +114,19 @@ class TreeBuilder:
     def piece(self, span: Span, name: s.Name, *letters: s.Text) -> s.Piece:
         return s.Piece(span, name, letters)
 
+    def parameters(self, _span: Span, *names: s.Name) -> tuple[s.Name, ...]:
+        first: dict[str, s.Name] = {}
+        for name in names:
+            if first.setdefault(name.word, name) is not name:
+                raise mistake(name.span, f"'{name.word}' is given twice")
+        return names
+
+    def var(self, span: Span, name: s.Name, *parts: Any) -> s.Var:
+        return s.Var(span, _assignable(name), *parts)
+
+    def let(self, span: Span, name: s.Name, value: s.Node) -> s.Let:
+        return s.Let(span, _assignable(name), value)
+
     def start(self, span: Span, body: s.Block | s.Text) -> s.Node:
         if isinstance(body, s.Text):
             return s.StartText(span, body)
@@ -140,14 +163,34 @@ class TreeBuilder:
         return s.Lottery(span, tuple(zip(parts[::2], parts[1::2], strict=True)))
 
     def branch(self, span: Span, kind: s.Name, *children: Any) -> s.Branch:
+        self._check_commas([(chance or child).span for chance, child in children])
         return s.Branch(span, kind, children)
+
+    def vector(self, span: Span, *parts: s.Number) -> s.Sequence:
+        self._check_commas([part.span for part in parts])
+        return s.Sequence(span, parts)
+
+    def _check_commas(self, items: Sequence[Span]) -> None:
+        """`max(1,5, 2)` may mean 1.5, while `max(1,5,2)` and `max(1, 5, 2)` are clear."""
+        if len(items) < 3:
+            return
+        gaps = [(at, self._lines[at.line - 1][max(at.column - 3, 0) : at.column]) for at in items]
+        if any(gap.startswith(", ") for _, gap in gaps[1:]):
+            for at, gap in gaps[1:]:
+                if _COMMA_IN_NUMBER.fullmatch(gap):
+                    comma = Span(at.source, at.line, at.column - 1)
+                    raise mistake(comma, f"{DECIMAL_COMMA}, or a space after each comma")
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.origin.source.text.split("\n")
 
     def test(self, span: Span, title: Token, *lines: Any) -> s.Test:
         return s.Test(span, title[1:-1], lines)
 
     def assign(self, span: Span, target: s.Node, operator: Token, value: s.Node) -> s.Assign:
         if operator != "=":
-            value = s.Binary(self._at(operator), operator[0], target, value)
+            value = s.Binary(self._at(operator), operator[:-1], target, value)
         return s.Assign(span, target, value)
 
     def perform(self, span: Span, name: s.Name, arguments: s.Arguments | None) -> s.Perform:
@@ -158,6 +201,8 @@ class TreeBuilder:
     ) -> s.If:
         rest = (otherwise,) if isinstance(otherwise, s.If) else otherwise
         return s.If(span, condition, then, rest or ())
+
+    elif_branch = branching
 
     def while_loop(self, span: Span, test: s.Node, limit: s.Node | None, body: s.Block) -> s.While:
         if limit is None:
@@ -180,6 +225,9 @@ class TreeBuilder:
 
     def comprehension(self, span: Span, body: s.Node, *clauses: s.Binder) -> s.Comprehension:
         return s.Comprehension(span, body, clauses)
+
+    def set_of(self, span: Span, members: s.Comprehension) -> s.CellSet:
+        return s.CellSet(span, (members,))
 
     def optimise(self, span: Span, word: Token, value: s.Node) -> s.Simple:
         return s.Simple(span, word.value, value)

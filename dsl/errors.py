@@ -64,7 +64,7 @@ class LimitError(SourceError):
 
 
 class UndefinedError(SourceError):
-    """A name that nothing defines, which is wrong whatever the parameters are."""
+    """A name that nothing defines."""
 
 
 def mistake(span: Span, message: str) -> SourceError:
@@ -78,5 +78,8 @@ def past_limit(span: Span, what: str, limit: int) -> LimitError:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A question that names the closest known word, or nothing."""
     by_folded = {name.casefold(): name for name in known}
-    close = difflib.get_close_matches(word[:100].casefold(), by_folded, n=1, cutoff=0.7)
+    typed = word[:100].casefold()
+    close = difflib.get_close_matches(typed, by_folded, n=5, cutoff=0.7)
+    # Swapped letters are the commonest slip, and difflib counts them as two.
+    close.sort(key=lambda name: sorted(name) != sorted(typed))
     return f"; did you mean '{by_folded[close[0]]}'?" if close else ""

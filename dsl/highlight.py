@@ -15,8 +15,8 @@ from plyforge.dsl.syntax import Def
 # These are keywords only where a declaration begins, and free as names anywhere else.
 _DECLARATIONS = """ply game use drop param players board piece var def start move chance after
     settle refuse win lose draw score eval estimate symmetry look outcomes prefer node tree test"""
-_STATEMENTS = """let if else for while limit pick chance weight require say next forget minimize
-    maximize hint distinct when is are"""
+_STATEMENTS = """let if elif else for while limit pick chance weight require say next forget
+    minimize maximize hint distinct when is are"""
 _NAMING = "def move chance eval estimate"
 _KNOWN_NAMES = [
     *filter(str.isidentifier, BUILTINS),
@@ -42,8 +42,8 @@ class PlyLexer(RegexLexer):
     """Ply, the language of Plyforge's games."""
 
     name = "Ply"
-    aliases: ClassVar[list[str]] = ["ply"]  # type: ignore[misc]
-    filenames: ClassVar[list[str]] = ["*.ply"]  # type: ignore[misc]
+    aliases: ClassVar[list[str]] = ["ply"]
+    filenames: ClassVar[list[str]] = ["*.ply"]
 
     tokens: ClassVar[dict[str, list[Any]]] = {
         "root": [
@@ -51,7 +51,7 @@ class PlyLexer(RegexLexer):
             (r"#.*", Comment.Single),
             (
                 rf"^({'|'.join(_NAMING.split())})([ \t]+)({_NAME})",
-                bygroups(Keyword.Declaration, Whitespace, Name.Function),
+                bygroups(Keyword.Declaration, Whitespace, Name.Function),  # type: ignore[no-untyped-call]
             ),
             (_whole_words(_DECLARATIONS, prefix="^"), Keyword.Declaration),
             (_whole_words(_STATEMENTS), Keyword),

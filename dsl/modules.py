@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 
 from plyforge.dsl import limits
 from plyforge.dsl import syntax as s
-from plyforge.dsl.errors import PlyforgeError, Source, mistake, past_limit, suggestion
+from plyforge.dsl.errors import PlyforgeError, Source, Span, mistake, past_limit, suggestion
 from plyforge.dsl.parser import parse
 from plyforge.dsl.sources import LIBRARY, Finder, read_source
 
 LANGUAGE_VERSION = "1"
+_VERSION_LINE = re.compile(r"^[ \t]*ply[ \t]+([0-9.]{1,30})", re.MULTILINE)
 _SINGLE: dict[type, str] = {
     s.Title: "game",
     s.Players: "players",
@@ -38,6 +40,10 @@ def merge(source: Source, finder: Finder, entered: list[str] | None = None) -> l
     """The file's declarations, together with what it inherits and does not replace."""
     entered = [] if entered is None else entered
     entered.append(source.text)
+    # A later version may have syntax that this one cannot parse.
+    if stated := _VERSION_LINE.search(source.text):
+        line = source.text.count("\n", 0, stated.start()) + 1
+        _check_version(s.Version(Span(source, line, 1), stated[1]))
     inherited: list[s.Node] = []
     own: list[s.Node] = []
     for declaration in parse(source):

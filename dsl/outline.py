@@ -149,6 +149,8 @@ class Properties:
     symmetries: int = 0
     """How many mappings the declared symmetries generate, the identity aside."""
     is_tree: bool = False
+    last_mover_never_loses: bool = False
+    """No move ends the game to the other player's profit, so a win comes on the winner's move."""
 
 
 @attrs.frozen
@@ -181,6 +183,8 @@ class Outline:
     symmetries: tuple[tuple[int, ...], ...] = ()
     """Each maps cell numbers to cell numbers."""
     looks: Mapping[str, Mapping[str, Constant]] = attrs.field(factory=dict)
+    look_spans: Mapping[tuple[str, str], Span] = attrs.field(factory=dict)
+    """By a look's name and option; the option "" is the name itself."""
     tests: tuple[GameTest, ...] = ()
 
     @property

@@ -1,9 +1,7 @@
-"""Text to a syntax tree, with Lark's errors put in an author's words."""
+"""Text to a syntax tree."""
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from importlib import resources
@@ -12,31 +10,20 @@ import lark
 from lark.exceptions import UnexpectedCharacters, UnexpectedToken
 from lark.lark import PostLex
 
-from plyforge.dsl import limits, syntax
+from plyforge.dsl import limits, slips, syntax
 from plyforge.dsl.builder import TreeBuilder
-from plyforge.dsl.errors import Diagnostic, Source, SourceError, Span, past_limit, suggestion
+from plyforge.dsl.errors import Diagnostic, Source, SourceError, Span, past_limit
 
-_LEAVES_LINE_OPEN = frozenset(["=", "+", "-", "*", "/", "|", "&", "^", "and", "or", "else"])
-_BRACKETS = re.compile(r"""#[^\n]*|"[^"\n]*"|'[^'\n]*'|[][(){}]""")
-_DECIMAL_COMMA = re.compile(r"[0-9],[0-9]")
+_BEFORE_A_VALUE = frozenset(
+    [*"=+-*/%|&^<>,", "//", "**", "..", "==", "!=", "<=", ">=", "+=", "-=", "|=", "&=", "^="]
+) | {"and", "or", "not", "in", "when"}
 _MISTAKES_SHOWN = 8
-_PASTED = {
-    **dict.fromkeys("“”„‟‘’‚«»", 'a typographic quote; type a straight one (")'),
-    **dict.fromkeys("−–—‐‑", "a typographic dash; type a plain minus (-)"),
-    "…": "an ellipsis; a range is written with two dots (1..6)",
-    "×": "a multiplication sign; type *",
-    "≥": "a typographic sign; type >=",
-    "≤": "a typographic sign; type <=",
-    "≠": "a typographic sign; type !=",
-    '"': "a quote that is not closed on its line",
-    "'": "a quote that is not closed on its line",
-}
 _TERMINAL_WORDS = {
     "NAME": "a name",
     "NUMBER": "a number",
     "STRING": "text in quotes",
-    "_NL": "the end of the line",
-    "$END": "the end of the file",
+    "_NL": slips.END_OF_LINE,
+    "$END": slips.END_OF_FILE,
     "UPDATE": "'+='",
     "COMPARE": "a comparison",
 }
@@ -49,12 +36,19 @@ class _LineJoiner(PostLex):
     always_accept = ("_NL", "NAME")
 
     def process(self, stream: Iterator[lark.Token]) -> Iterator[lark.Token]:
-        depth, previous = 0, ""
+        previous = ""
+        opens_a_block: list[bool] = []
         for token in stream:
-            if token.type == "_NL" and (depth > 0 or previous in _LEAVES_LINE_OPEN):
-                continue
+            if token.type == "_NL":
+                # Outside a block, a comma at the end of a line only ends its list.
+                goes_on = previous in _BEFORE_A_VALUE and (previous != "," or bool(opens_a_block))
+                if goes_on or previous == "else" or not all(opens_a_block):
+                    continue
+            elif token in ("(", "[", "{"):
+                opens_a_block.append(token == "{" and previous not in _BEFORE_A_VALUE)
+            elif token in (")", "]", "}") and opens_a_block:
+                opens_a_block.pop()
             previous = token.value
-            depth += (previous in ("(", "[")) - (previous in (")", "]"))
             yield token
 
 
@@ -102,7 +96,7 @@ def _run(text: str, start: str, origin: Span) -> tuple[syntax.Node, ...]:
         nodes: tuple[syntax.Node, ...] = builder.transform(_parser().parse(text, start=start))
     except UnexpectedCharacters as error:
         span = builder.place(error.line, error.column)
-        raise SourceError(Diagnostic(span, _describe_character(error.char))) from None
+        raise SourceError(Diagnostic(span, slips.describe_character(error.char))) from None
     except UnexpectedToken as error:
         raise SourceError(_describe_token(error, text, builder)) from None
     return nodes
@@ -110,41 +104,25 @@ def _run(text: str, start: str, origin: Span) -> tuple[syntax.Node, ...]:
 
 def _check_nesting(source: Source) -> None:
     depth = 0
-    for match in _BRACKETS.finditer(source.text):
+    for match in slips.BRACKETS.finditer(source.text):
         depth += (match[0] in "([{") - (match[0] in ")]}")
         if depth > limits.NESTING:
-            before = source.text[: match.start()]
-            span = Span(source, before.count("\n") + 1, len(before) - before.rfind("\n"))
+            span = _place(TreeBuilder(Span(source, 1, 1)), source.text, match.start())
             raise past_limit(span, "levels of nesting", limits.NESTING)
 
 
-def _describe_character(letter: str) -> str:
-    if letter in _PASTED:
-        return f"this is {_PASTED[letter]}"
-    name = unicodedata.name(letter, f"U+{ord(letter):04X}").lower()
-    return f"{letter!r} ({name}) has no meaning here"
+def _place(builder: TreeBuilder, text: str, at: int) -> Span:
+    return builder.place(text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at))
 
 
 def _describe_token(error: UnexpectedToken, text: str, builder: TreeBuilder) -> Diagnostic:
     token = error.token
-    span = builder.place(token.line or 1, token.column or 1)
-    at = token.start_pos or 0
-    if token.value == "," and _DECIMAL_COMMA.match(text, max(at - 1, 0)):
-        return Diagnostic(span, "this looks like a decimal comma; write a point, as in 7.5")
-    expected = {_terminal_word(name) for name in error.accepts or error.expected}
     found = _TERMINAL_WORDS[token.type] if token.type in ("_NL", "$END") else f"'{token[:40]}'"
-    keywords = [word.strip("'") for word in expected if word.strip("'").isalpha()]
-    advice = suggestion(token.value, keywords) if token.type == "NAME" else ""
-    if "'game'" in expected:
-        return Diagnostic(span, f"{found} does not begin a declaration{advice}")
-    if {"a name", "a number", "'('"} <= expected:
-        expected = {"a value"}
-    elif {"'+'", "'*'"} <= expected:
-        expected &= {"')'", "']'", "'}'", "'{'", "'when'", "'else'", "the end of the line"}
-    elif "'require'" in expected:
-        expected = {"a statement", "'}'"}
-    wanted = " or ".join(sorted(expected - {"';'"})[:6]) or "an operator"
-    return Diagnostic(span, f"expected {wanted}, but found {found}{advice}")
+    expected = frozenset(map(_terminal_word, error.accepts or error.expected))
+    at, message = slips.Surprise(
+        text, token.start_pos or 0, token.value, found, expected
+    ).describe()
+    return Diagnostic(_place(builder, text, at), message)
 
 
 def _terminal_word(name: str) -> str:

@@ -10,7 +10,7 @@ import attrs
 from plyforge.dsl import limits
 from plyforge.dsl import syntax as s
 from plyforge.dsl.board import SIDES, Board, members
-from plyforge.dsl.check.context import known_whole
+from plyforge.dsl.check.context import known_number, known_whole
 from plyforge.dsl.check.expressions import Checker, check_arguments
 from plyforge.dsl.check.values import Scope
 from plyforge.dsl.errors import mistake, past_limit, suggestion
@@ -35,8 +35,8 @@ def check_board(node: s.Board, checker: Checker) -> Board:
     board = attrs.evolve(
         board,
         rank1_on_top=_word(options.get("rank1"), "bottom", "top") == "top",
-        runs=_word(options.get("runs"), "false", "true") == "true",
-        wraps=_word(options.get("wrap"), "false", "true") == "true",
+        runs=_flag(options.get("runs"), checker),
+        wraps=_flag(options.get("wrap"), checker),
     )
     board = attrs.evolve(board, facing=_facing(board, options, len(checker.context.players)))
     if "only" in options:
@@ -46,6 +46,10 @@ def check_board(node: s.Board, checker: Checker) -> Board:
         numbers = {cell: str(n + 1) for n, cell in enumerate(order)}
         board = attrs.evolve(board, names=tuple(numbers.get(c, "") for c in range(board.size)))
     return board
+
+
+def _flag(node: s.Node | None, checker: Checker) -> bool:
+    return node is not None and known_number(checker.value(node, Scope()), node.span) != 0
 
 
 def _word(node: s.Node | None, *allowed: str) -> str:

@@ -10,7 +10,7 @@ import attrs
 
 from plyforge.dsl import algebra, limits, sets, syntax
 from plyforge.dsl.board import Board, Relation
-from plyforge.dsl.check.values import Choice, Ratio, Sort, Value, describe
+from plyforge.dsl.check.values import Choice, Ratio, Sort, Value, Words, describe
 from plyforge.dsl.errors import Diagnostic, Span, mistake, past_limit
 from plyforge.dsl.expr import FALSE, NOWHERE, TRUE, Expr, Type, cells, const, field
 from plyforge.dsl.outline import Field, Phrase, PieceKind
@@ -116,7 +116,16 @@ class Context:
             harmless = const(min(max(0, value.low), value.high), value.type)
         return algebra.cond(holds, value, algebra.fault(self.fault(span, message), harmless))
 
+    def _named_cell(self, value: Value, span: Span) -> Value:
+        """Text names a cell, which is the way to write one that is called by a number."""
+        if not isinstance(value, Words) or value.plain is None:
+            return value
+        if value.plain not in (numbers := self.board(span).numbers):
+            raise mistake(span, f"the board has no cell called '{value.plain[:40]}'")
+        return const(numbers[value.plain], Type.CELL)
+
     def as_set(self, value: Value, span: Span) -> Expr:
+        value = self._named_cell(value, span)
         if isinstance(value, Expr) and value.type in (Type.SET, Type.CELL):
             return value if value.type is Type.SET else sets.single(value)
         if isinstance(value, Choice) and value.sort == "piece":
@@ -128,6 +137,7 @@ class Context:
         raise mistake(span, f"expected a set of cells, but this is {describe(value)}")
 
     def as_cell(self, value: Value, span: Span) -> Expr:
+        value = self._named_cell(value, span)
         if isinstance(value, Expr) and value.type is Type.CELL:
             return value
         if not is_set(value):

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal, TypeVar, cast
 
 from plyforge.dsl import syntax as s
-from plyforge.dsl.errors import mistake, suggestion
+from plyforge.dsl.errors import Span, mistake, suggestion
 from plyforge.dsl.outline import Claim, Constant, GameTest, Lottery, Preference
 
 Declaration = TypeVar("Declaration", bound=s.Node)
@@ -82,15 +82,37 @@ def check_preferences(
     )
 
 
-def check_looks(declarations: Sequence[s.Node]) -> dict[str, Mapping[str, Constant]]:
+def check_looks(
+    declarations: Sequence[s.Node], seated: Sequence[str]
+) -> dict[str, Mapping[str, Constant]]:
+    """Without those of the players that `limit` leaves out."""
+    named = {name.word for node in of_kind(declarations, s.Players) for name in node.names}
     looks: dict[str, Mapping[str, Constant]] = {}
     for node in of_kind(declarations, s.Look):
         if node.options.positional:
             raise mistake(
                 node.options.positional[0].span, "a look's options are written name=value"
             )
-        looks[node.name.word] = {o.name.word: constant(o.value) for o in node.options.keywords}
+        if node.name.word in seated or node.name.word not in named:
+            looks[node.name.word] = _settings(node.options.keywords)
     return looks
+
+
+def look_spans(declarations: Sequence[s.Node]) -> dict[tuple[str, str], Span]:
+    spans = {}
+    for node in of_kind(declarations, s.Look):
+        spans[node.name.word, ""] = node.name.span
+        spans |= {(node.name.word, o.name.word): o.span for o in node.options.keywords}
+    return spans
+
+
+def _settings(settings: Sequence[s.Setting]) -> dict[str, Constant]:
+    found: dict[str, Constant] = {}
+    for setting in settings:
+        if setting.name.word in found:
+            raise mistake(setting.span, f"'{setting.name.word}' is given twice")
+        found[setting.name.word] = constant(setting.value)
+    return found
 
 
 def check_tests(declarations: Sequence[s.Node]) -> tuple[GameTest, ...]:
@@ -101,7 +123,7 @@ def check_tests(declarations: Sequence[s.Node]) -> tuple[GameTest, ...]:
         GameTest(
             test.span,
             test.title,
-            {line.name.word: constant(line.value) for line in of_kind(test.lines, s.Setting)},
+            _settings(of_kind(test.lines, s.Setting)),
             tuple(
                 Claim(
                     line.span, line.subject.word, optional(line.argument), optional(line.expected)

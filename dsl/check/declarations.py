@@ -13,7 +13,7 @@ from plyforge.dsl.check import operators, texts
 from plyforge.dsl.check.context import known_number, known_whole
 from plyforge.dsl.check.expressions import Checker
 from plyforge.dsl.check.statements import BlockChecker
-from plyforge.dsl.check.values import Array, Choice, Range, Scope, Value, exact
+from plyforge.dsl.check.values import Array, Choice, Range, Scope, Value, describe, exact
 from plyforge.dsl.errors import PlyforgeError, Span, mistake, past_limit
 from plyforge.dsl.expr import FALSE, const
 from plyforge.dsl.outline import Dimension, Field, Parameter, ParameterInfo, PieceKind
@@ -23,8 +23,9 @@ _LARGEST_STORED = 2**31 - 1
 
 
 def declare(checker: Checker, name: s.Name, value: Value) -> None:
-    if name.word in checker.names:
-        raise mistake(name.span, f"'{name.word}' already names something else in this game")
+    if (known := checker.names.get(name.word)) is not None:
+        what = "a def" if isinstance(known, s.Def) else describe(known)
+        raise mistake(name.span, f"'{name.word}' already names {what} in this game")
     checker.names[name.word] = value
     checker.forget_inlined()
 
@@ -217,6 +218,8 @@ def _field(node: s.Var, dimensions: tuple[Dimension, ...], checker: Checker) -> 
         return Field(name, "bool", 0, 1, dimensions)
     if word == "player":
         return Field(name, "player", 0, len(context.players) - 1, dimensions)
+    if word == "cell":
+        raise mistake(domain.span, "write 'cells', which may hold one cell, several or none")
     if word == "cells":
         return Field(name, "cells", 0, context.board(domain.span).cells, dimensions)
     if not (isinstance(domain, s.Call) and domain.function.word == "cells"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
@@ -24,6 +25,9 @@ from plyforge.dsl.errors import (
     suggestion,
 )
 from plyforge.dsl.expr import FALSE, TRUE, Expr, Type, const
+
+_CELL_NAME = re.compile(r"[a-zA-Z][0-9]+")
+_CALLED_HERE = {"len": "count", "opponent": "foe", "enemy": "foe", "int": "floor"}
 
 
 @attrs.frozen
@@ -73,9 +77,6 @@ class Checker:
 
     def forget_inlined(self) -> None:
         self._inlined.clear()
-
-    def has_inlined(self, definition: s.Def) -> bool:
-        return any(key[0] is definition for key in self._inlined)
 
     def condition(self, node: s.Node, scope: Scope) -> Expr:
         return self.context.truth(self.value(node, scope), node.span)
@@ -140,6 +141,8 @@ class Checker:
                 )
             case s.Sequence(items=items):
                 return tuple([self.value(item, scope) for item in items])
+            case s.CellSet(items=(s.Comprehension() as members,)):
+                return self.builtins["union"].check(Site(self, scope, node.span, (members,)))
             case s.CellSet(items=items):
                 return sets.union(*[context.as_set(self.value(i, scope), i.span) for i in items])
             case s.Comprehension():
@@ -166,6 +169,12 @@ class Checker:
         if word in self.context.move_names:
             raise mistake(name.span, f"'{word}' is a move; ask about it with can({word})")
         advice = suggestion(word, [known for table in tables for known in table])
+        if word in _CALLED_HERE:
+            advice = f"; did you mean '{_CALLED_HERE[word]}'?"
+        elif board and word.lower() in board.numbers:
+            advice = f"; did you mean '{word.lower()}'?"
+        elif board and _CELL_NAME.fullmatch(word):
+            advice = advice or "; the board has no such cell"
         if not advice and scope.section == "setup":
             advice = "; here only what is declared above can be used"
         raise UndefinedError(Diagnostic(name.span, f"'{word}' is not defined{advice}"))

@@ -205,7 +205,10 @@ def _fold(kind: str, site: Site) -> Value:
     context, span, fold = site.context, site.span, _Fold(site, kind)
     values = [site.checker.argument(node, site.scope) for node in site.arguments]
     source = values[0] if len(values) == 1 else tuple(site.value(n)[0] for n in range(len(values)))
-    if isinstance(source, Generator):
+    if isinstance(source, Range):
+        item = s.Name(span, "(item)")
+        filled, result = fold.over(item, (s.Binder(item, site.arguments[0]),), site.scope)
+    elif isinstance(source, Generator):
         filled, result = fold.over(source.node.body, source.node.clauses, source.scope)
     elif is_set(source) and kind in ("count", "any"):
         among = context.as_set(source, span)

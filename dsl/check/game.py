@@ -5,11 +5,12 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import PurePath
 
 import attrs
 
-from plyforge.dsl import analysis, limits
+from plyforge.dsl import analysis, limits, trends
 from plyforge.dsl import rules as r
 from plyforge.dsl import syntax as s
 from plyforge.dsl.board import Relation, members
@@ -21,6 +22,7 @@ from plyforge.dsl.check.data import Declaration
 from plyforge.dsl.check.expressions import Checker
 from plyforge.dsl.check.geometry import ways_of
 from plyforge.dsl.check.moves import MoveChecker
+from plyforge.dsl.check.spelling import misspellings
 from plyforge.dsl.check.statements import BlockChecker, WidenError
 from plyforge.dsl.check.trees import check_tree
 from plyforge.dsl.check.values import Choice, Scope
@@ -32,7 +34,6 @@ from plyforge.dsl.errors import (
     Source,
     SourceError,
     Span,
-    UndefinedError,
     mistake,
     past_limit,
     suggestion,
@@ -53,6 +54,7 @@ _ENGINE_FAULTS = {
     "dead_end": "a move cannot go on after chance: nothing can be picked, or a require fails",
 }
 _MOST_SYMMETRIES = 48
+_MISSPELLINGS_SHOWN = 20
 # Every level of nesting in a file costs the checker and the emitter a few frames.
 _FRAMES = 50 * limits.NESTING
 
@@ -107,7 +109,8 @@ class _GameChecker:
         evaluations, parts = self._evaluations(range(1) if zero_sum else seats)
         for seat, own in enumerate(parts):
             players[seat] = attrs.evolve(players[seat], evaluations=tuple(own))
-        self._check_unused_defs()
+        misspelt = misspellings(self.nodes, self.top.source, self.checker)
+        self.mistakes += islice(misspelt, _MISSPELLINGS_SHOWN)
         self._stop_if_mistaken()
         check_questions(players, self._moves())
         steps = tuple(tuple(checker.steps) for checker in move_checkers)
@@ -152,12 +155,16 @@ class _GameChecker:
             outcomes=context.outcomes,
             preferences=data.check_preferences(self.nodes, context.outcomes),
             symmetries=symmetries,
-            looks=data.check_looks(self.nodes),
+            looks=data.check_looks(self.nodes, context.players),
+            look_spans=data.look_spans(self.nodes),
             tests=data.check_tests(self.nodes),
         )
         rules = r.Rules(outline, initial, tuple(players), marks, key_fields)
         check_size(rules, self.top)
-        return rules
+        properties = attrs.evolve(
+            outline.properties, last_mover_never_loses=trends.last_mover_never_loses(rules)
+        )
+        return attrs.evolve(rules, outline=attrs.evolve(outline, properties=properties))
 
     def _all(self, kind: type[Declaration]) -> list[Declaration]:
         return data.of_kind(self.nodes, kind)
@@ -249,17 +256,6 @@ class _GameChecker:
         return r.PlayerRules(
             tuple(moves), start, settle, tuple(refusals), tuple(endings), payoff, ()
         )
-
-    def _check_unused_defs(self) -> None:
-        """Only for spelling: a `def` may be meant for other parameters than these."""
-        for definition in self._all(s.Def):
-            if definition.parameters is None and not self.checker.has_inlined(definition):
-                try:
-                    self.checker.value(definition.name, Scope(me=0, section="eval"))
-                except UndefinedError as error:
-                    self.mistakes += error.diagnostics
-                except SourceError:
-                    continue
 
     def _blocks(self, keyword: str, scope: Scope) -> r.Block:
         checked: r.Block = ()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 from plyforge.dsl import algebra, limits, sets
 from plyforge.dsl.board import COMPASS, Board, Relation, members
@@ -78,7 +79,7 @@ def _path(site: Site) -> Choice:
     if not all(cell.is_const for cell in visited):
         raise mistake(site.span, "a path's cells must be known before the game starts")
     numbers = [cell.value for cell in visited]
-    relation = Relation.of_pairs(zip(numbers, numbers[1:], strict=False))
+    relation = Relation.of_pairs(pairwise(numbers))
     return site.context.direction_of(relation, f"path{len(site.context.relations)}")
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 import attrs
 
 from plyforge.dsl import algebra, limits, sets
@@ -11,9 +13,9 @@ from plyforge.dsl.check import numbers, operators, texts
 from plyforge.dsl.check.context import as_choice, as_whole
 from plyforge.dsl.check.folds import bounds_of
 from plyforge.dsl.check.statements import BlockChecker, check_bounded
-from plyforge.dsl.check.values import Choice, Scope, Value
+from plyforge.dsl.check.values import Choice, Scope, Value, Words
 from plyforge.dsl.errors import Span, mistake, past_limit, suggestion
-from plyforge.dsl.expr import FALSE, TRUE, Expr, Type, const, local
+from plyforge.dsl.expr import FALSE, TRUE, Expr, Local, Type, const, local
 from plyforge.dsl.outline import StepInfo
 
 _HINTS = ("order", "noisy", "cost")
@@ -87,11 +89,13 @@ class MoveChecker(BlockChecker):
         bound: list[tuple[r.Binder, tuple[str, ...] | range]] = []
         conditions: list[Expr] = []
         picked: list[Value] = []
+        shown: list[Value] = []
+        repeats = TRUE
         for clause in node.binders:
             name, span = clause.name.word, clause.source.span
             source = self.checker.value(clause.source, scope)
             bounds = bounds_of(self.checker, source, span)
-            items = [] if bounds else list(dict.fromkeys(operators.listed(context, source, span)))
+            items = Counter(() if bounds else operators.listed(context, source, span))
             bounds = bounds or (FALSE, const(len(items) - 1))
             check_bounded(bounds, span)
             variable = sets.binding(name, bounds)
@@ -106,36 +110,54 @@ class MoveChecker(BlockChecker):
                 )
                 value = operators.select(context, local(variable), values, span)
                 labels = tuple(self._label(item, n) for n, item in enumerate(values))
+                if node.by_chance and items.total() > len(items):
+                    times = [const(number) for number in items.values()]
+                    listed = operators.select(context, local(variable), times, span)
+                    repeats = algebra.mul(repeats, as_whole(listed, span))
             bound.append((r.Binder(variable, bounds, 0, (len(labels) - 1).bit_length()), labels))
             scope.locals[name] = value
             picked.append(value)
+            shown.append(value if texts.is_printable(value) else self._by_label(variable, labels))
         if node.condition is not None:
             conditions.append(self.checker.condition(node.condition, scope))
         weight = None
         if node.by_chance:
-            weight = self._weight(node.weight, scope)
+            weight = self._weight(node, repeats, scope)
             conditions.append(algebra.compare("lt", FALSE, weight))
         pick = self._new_pick(node.span, bound, algebra.all_of(conditions), weight)
         kept: r.Block = ()
         for clause, value in zip(node.binders, picked, strict=True):
             kept += self.let(clause.name, clause.name.word, value, scope, ())
-        return (pick, *kept, *self._fallback_text(node, tuple(picked)))
+        return (pick, *kept, *self._fallback_text(node, tuple(shown)))
 
-    def _weight(self, node: s.Node | None, scope: Scope) -> Expr:
-        if node is None:
-            return TRUE
-        weight = as_whole(numbers.parts(self.checker.value(node, scope), node.span)[0], node.span)
-        outside = self.context.fault(node.span, f"a weight must lie in 0..{_HEAVIEST}")
+    def _weight(self, pick: s.Pick, repeats: Expr, scope: Scope) -> Expr:
+        """An outcome that is listed twice is twice as likely."""
+        span, weight = (pick.weight or pick).span, repeats
+        if pick.weight is not None:
+            given = numbers.parts(self.checker.value(pick.weight, scope), span)[0]
+            if given.type is not Type.INT:
+                raise mistake(span, "a weight must be exact: whole, or divided by a constant")
+            weight = as_whole(numbers.calculate(self.context, "*", given, repeats, span), span)
+        elif weight is TRUE:
+            return weight
+        outside = self.context.fault(span, f"a weight must lie in 0..{_HEAVIEST}")
         return algebra.within(weight, 0, _HEAVIEST, outside)
 
     def _label(self, item: Value, position: int) -> str:
         if isinstance(item, Choice) and item.index.is_const:
             if item.sort == "piece":
-                return self.context.pieces[item.index.value].name
-            return self.context.labels(item.sort)[item.index.value]
+                return self.context.pieces[int(item.index.value)].name
+            return self.context.labels(item.sort)[int(item.index.value)]
         if isinstance(item, Expr) and item.is_const and item.type is Type.INT:
             return str(item.value)
+        if isinstance(item, Words) and item.plain:
+            return item.plain
         return f"#{position + 1}"
+
+    def _by_label(self, position: Local, labels: tuple[str, ...] | range) -> Words:
+        """An item that has no text of its own, such as a set, reads as its place in the list."""
+        words = tuple(str(label).removeprefix("#") for label in labels)
+        return Words((r.Say(self.context.phrase(words, fallback=True), local(position)),))
 
     def _fallback_text(self, node: s.Pick, picked: tuple[Value, ...]) -> r.Block:
         """With nothing said, a step reads as what was picked: `a1-b2`, or `slide:a1-b2`."""
@@ -146,8 +168,7 @@ class MoveChecker(BlockChecker):
         elif not node.by_chance and len(context.move_names) > 1:
             says = texts.literal(context, f"{self._move.name.word}:", fallback=True)
         self._named = True
-        printable = tuple(value for value in picked if texts.is_printable(value))
-        return says + texts.spoken(context, printable, node.span, fallback=True)
+        return says + texts.spoken(context, picked, node.span, fallback=True)
 
     def _new_pick(
         self,

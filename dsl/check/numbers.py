@@ -102,7 +102,11 @@ def _divide(context: Context, left: Value, right: Value, span: Span) -> Value:
 
 
 def _power(context: Context, base: Value, exponent: Value, span: Span) -> Value:
+    if isinstance(exponent, Ratio):
+        raise mistake(span, "a power must be a whole number; for a square root, use sqrt()")
     if not as_whole(exponent, span).is_const:
+        if not parts(base, span)[0].is_const:
+            raise mistake(span, "the base or the power must be known before the game starts")
         return _variable_power(context, base, as_whole(exponent, span), span)
     times = int(known_number(exponent, span))
     if abs(times) > _LARGEST_POWER:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import prod
 
 from plyforge.dsl import algebra, sets
-from plyforge.dsl.check import numbers
+from plyforge.dsl.check import numbers, texts
 from plyforge.dsl.check.context import Context, as_choice, as_whole, is_number, is_set
 from plyforge.dsl.check.values import Array, Choice, Range, Selection, Value, Words, describe
 from plyforge.dsl.errors import Span, mistake
@@ -39,6 +39,8 @@ def binary(context: Context, operator: str, left: Value, right: Value, span: Spa
             advice = "; join conditions with 'and' and 'or'"
         elif operator == "+" and is_set(left):
             advice = "; | unites sets"
+        elif operator in ("<", ">") and is_set(left):
+            advice = "; <= asks for a subset, and count(…) gives a size"
         pair = f"{describe(left)} and {describe(right)}"
         raise mistake(span, f"{operator} cannot combine {pair}{advice}")
     if operator in _ORDERINGS:
@@ -76,7 +78,10 @@ def equal(context: Context, left: Value, right: Value, span: Span) -> Expr:
             return FALSE
         pairs = zip(lefts, rights, strict=True)
         return algebra.all_of([equal(context, a, b, span) for a, b in pairs])
-    raise mistake(span, f"cannot compare {describe(left)} with {describe(right)}")
+    advice = ""
+    if isinstance(left, Words) and isinstance(right, Words):
+        advice = "; pick a number, and index a list of texts with it"
+    raise mistake(span, f"cannot compare {describe(left)} with {describe(right)}{advice}")
 
 
 def contains(context: Context, whole: Value, part: Value, span: Span) -> Expr:
@@ -169,7 +174,7 @@ def index(context: Context, base: Value, key: Value, span: Span) -> Value:
 def select(context: Context, position: Expr, items: Sequence[Value], span: Span) -> Value:
     """The item at a position that is known to be in range."""
     if position.is_const:
-        return items[position.value]
+        return items[int(position.value)]
     context.spend(span, 1 + len(items) // 8)
     first = items[0]
     choices = [item for item in items if isinstance(item, Choice)]
@@ -215,8 +220,9 @@ def merge(context: Context, condition: Expr, then: Value, otherwise: Value, span
         return numbers.ratio(algebra.cond(condition, first, second), below)
     if is_set(then) and is_set(otherwise):
         return algebra.cond(condition, context.as_set(then, span), context.as_set(otherwise, span))
-    if isinstance(then, Words) and isinstance(otherwise, Words):
-        return Words((If(condition, then.says, otherwise.says),))
+    if isinstance(then, Words) or isinstance(otherwise, Words):
+        said = texts.spoken(context, then, span), texts.spoken(context, otherwise, span)
+        return Words((If(condition, *said),))
     if isinstance(then, Range) and isinstance(otherwise, Range):
         low = algebra.cond(condition, then.low, otherwise.low)
         return Range(low, algebra.cond(condition, then.high, otherwise.high))

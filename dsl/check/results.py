@@ -98,6 +98,10 @@ def check_evaluation(
     node: s.Eval, checker: Checker, seats: range
 ) -> tuple[Evaluation, list[tuple[Expr, ...]]]:
     """The evaluation, and its components as each of these players sees them."""
+    if node.name.word == "payoffs":
+        raise mistake(node.name.span, "'payoffs' names the game's own results; choose another name")
+    if node.is_cost and len(checker.context.players) > 1:
+        raise mistake(node.span, "an estimate is for a game of one player; write eval")
     allowed = () if node.is_cost else ("win", "loss", "draw", "final", "low", "high")
     check_arguments(node.name, node.options, range(1), allowed)
     options = _Options(checker, {o.name.word: o.value for o in node.options.keywords})
@@ -124,6 +128,8 @@ def check_evaluation(
     split = [numbers.parts(part, span) for row in rows for part in row]
     exact = all(above.type is Type.INT for above, _ in split)
     low, high = options.number("low", -math.inf), options.number("high", math.inf)
+    if low > high:
+        raise mistake(options.given["low"].span, "low= must not be above high=")
     reals = [[_clamped(_finite(checker, part, span), low, high) for part in row] for row in rows]
     size = max(max(-real.low, real.high) for row in reals for real in row)
     win = None

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import attrs
 
 from plyforge.dsl import algebra, limits, sets
 from plyforge.dsl import rules as r
 from plyforge.dsl import syntax as s
+from plyforge.dsl.board import COMPASS
 from plyforge.dsl.check import numbers, operators
 from plyforge.dsl.check.context import Context, as_choice, as_whole, is_member, is_set, known_whole
 from plyforge.dsl.check.expressions import Checker, check_arguments
@@ -23,13 +25,29 @@ from plyforge.dsl.check.values import (
     Scope,
     Selection,
     Value,
+    Words,
     describe,
 )
-from plyforge.dsl.errors import Diagnostic, LimitError, SourceError, Span, mistake, suggestion
+from plyforge.dsl.errors import (
+    Diagnostic,
+    LimitError,
+    SourceError,
+    Span,
+    UndefinedError,
+    mistake,
+    suggestion,
+)
 from plyforge.dsl.expr import FALSE, TRUE, Expr, Local, Type, const, local
 
 CHANGES = {"put": range(2, 4), "remove": range(1, 2), "carry": range(2, 3)}
 _UNROLLED = 8
+_NOT_STATEMENTS = {
+    **dict.fromkeys(
+        ("win", "lose", "draw", "score"), "; set a variable here, and test it in an end rule"
+    ),
+    **dict.fromkeys(("break", "continue", "return"), "; put the rest under an 'if'"),
+    "pass": "; a block may be empty",
+}
 
 
 class WidenError(Exception):
@@ -48,7 +66,8 @@ class BlockChecker:
         return self.checker.context
 
     def block(self, body: s.Block, scope: Scope) -> r.Block:
-        inner, checked = scope.child(), []
+        inner = scope.child()
+        checked: list[r.Statement] = []
         for position, node in enumerate(body):
             self.context.spend(node.span)
             try:
@@ -65,7 +84,8 @@ class BlockChecker:
     def statement(self, node: s.Node, scope: Scope, rest: s.Block) -> r.Block:
         match node:
             case s.Let(name=name, value=value):
-                return self.let(node, name.word, self.checker.value(value, scope), scope, rest)
+                kept = _keepable(self.checker.value(value, scope), value.span)
+                return self.let(node, name.word, kept, scope, rest)
             case s.Assign(target=target, value=value):
                 return self._assign(target, self.checker.value(value, scope), scope, node.span)
             case s.Perform():
@@ -81,6 +101,8 @@ class BlockChecker:
                 return self._while(node, scope)
             case s.Simple(keyword="forget"):
                 return (r.Forget(),)
+            case s.Pick(by_chance=True):
+                raise mistake(node.span, "for a random set-up, declare: chance deal when … { … }")
         raise mistake(node.span, "this statement belongs in a move")
 
     def let(self, node: s.Node, name: str, value: Value, scope: Scope, rest: s.Block) -> r.Block:
@@ -98,6 +120,10 @@ class BlockChecker:
     def _mutable_local(self, name: str, first: Value, node: s.Node) -> Local:
         wide = node in self.context.widened
         if isinstance(first, Choice):
+            # Directions are numbered as they are met, and this one may yet turn any way.
+            for word, way in COMPASS.items() if first.sort == "direction" else ():
+                heading = partial(self.context.board(node.span).heading, *way)
+                self.context.direction(node.span, word, heading)
             return Local(name, Type.INT, 0, len(self.context.labels(first.sort)) - 1, mutable=True)
         if is_set(first):
             kind = Type.CELL if operators.is_cell(first) and not wide else Type.SET
@@ -159,7 +185,12 @@ class BlockChecker:
             position = operators.position_in(self.context, base, key, target.index.span)
             return operators.narrowed(base, position)
         assert isinstance(target, s.Name)
-        found = self.checker.lookup(target, scope)
+        try:
+            found = self.checker.lookup(target, scope)
+        except UndefinedError as error:
+            message = error.diagnostics[0].message
+            advice = "" if ";" in message else "; declare it with let or var"
+            raise mistake(target.span, message + advice) from None
         if not isinstance(found, Array | Mutable):
             raise mistake(target.span, f"'{target.word}' cannot change; only a var or a let can")
         return found
@@ -183,6 +214,7 @@ class BlockChecker:
         }
         if name.word not in procedures:
             advice = suggestion(name.word, [*CHANGES, *procedures, "require", "pick", "forget"])
+            advice = _NOT_STATEMENTS.get(name.word, advice)
             raise mistake(name.span, f"'{name.word}' is not a change that a move can make{advice}")
         definition = procedures[name.word]
         assert isinstance(definition.body, tuple)
@@ -276,6 +308,14 @@ def _assigned(body: s.Block) -> Iterator[str]:
             yield from _assigned(node.then + node.otherwise)
         elif isinstance(node, s.For | s.While):
             yield from _assigned(node.body)
+
+
+def _keepable(value: Value, span: Span) -> Value:
+    if isinstance(value, Array):
+        raise mistake(span, "a let cannot copy an indexed variable; list it: [v[k] for k in 1..3]")
+    if isinstance(value, Words) and value.plain is None:
+        raise mistake(span, "a let cannot keep text that depends on values; keep the values")
+    return value
 
 
 def _snapshot(name: str, value: Value, binds: list[r.Statement]) -> Value:

@@ -47,7 +47,7 @@ def interpolate(
             if isinstance(part, str)
             else spoken(context, value(part), part.span)
         )
-    return Words(says)
+    return Words(says, None if "{" in text.raw else text.raw)
 
 
 def literal(context: Context, word: str, fallback: bool = False) -> Block:

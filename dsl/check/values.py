@@ -53,6 +53,8 @@ class Selection:
 @attrs.frozen
 class Words:
     says: Block
+    plain: str | None = None
+    """The text itself, if it has no braces."""
 
 
 @attrs.frozen

@@ -14,7 +14,7 @@ EXAMPLES = sorted((ROOT / "docs/examples/games").glob("*.ply"))
 RELEASED = sorted((ROOT / "tests/fixtures/games").glob("*.ply"))
 MOST_LINES = {
     "tictactoe": 14,
-    "hex": 16,
+    "hex": 17,  # The optional swap rule takes six.
     "breakthrough": 20,
     "othello": 20,
     "kalah": 30,
