@@ -10,7 +10,7 @@ import pytest
 from support.integrations import compiled, interpreted
 
 FILES = "abcdefghijklmnopqrs"
-MORRIS = ["a7", "d7", "g7", "b6", "d6", "f6", "c5", "d5", "e5", "a4", "b4", "c4", "e4", "f4", "g4", "c3", "d3", "e3", "b2", "d2", "f2", "a1", "d1", "g1"]
+MORRIS = "a7d7g7b6d6f6c5d5e5a4b4c4e4f4g4c3d3e3b2d2f2a1d1g1"
 
 
 def numbers(text):
@@ -39,7 +39,7 @@ def checkers_step(text, before):
 
 
 def morris_step(text, before):
-    return "x" * bool(before) + "-".join(MORRIS[point] for point in numbers(text))
+    return "x" * bool(before) + "-".join(MORRIS[2 * point :][:2] for point in numbers(text))
 
 
 def amazons_step(text, _before):
