@@ -55,7 +55,8 @@ def _game_text(record: Record, game: Game) -> str:
         Result="1-0" if white > black else "0-1" if white < black else "1/2-1/2",
         Termination=_TERMINATIONS[record.ending],
     )
-    written.end().comment = _one_line(record.reason)
+    if record.reason:
+        written.end().comments = [_one_line(record.reason)]
     return written.accept(chess.pgn.StringExporter(columns=80))
 
 

@@ -56,6 +56,7 @@ def test_names_and_reasons_stay_text(record):
     (game,) = read(to_pgn([odd]))
     assert (game.headers["White"], game.headers["Black"]) == (name.replace("\n", " "), "é")
     assert (game.headers["Result"], game.end().ply()) == ("0-1", 4)
+    assert "3. a3 [X" in game.end().comments[0]
 
 
 def test_other_games_are_left_out(record):
