@@ -20,7 +20,7 @@ from plyforge.harness.studies import Study, study
 from plyforge.harness.tables import Block, Table, game_label
 from plyforge.state import State
 
-USUAL_SECONDS = 45.0
+USUAL_SECONDS = 40.0
 MOST_SWEPT = 32
 
 

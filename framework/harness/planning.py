@@ -18,16 +18,18 @@ from plyforge.harness.setups import derived_seed, set_up
 from plyforge.state import State
 
 _SAMPLER, _BASELINE = "mcts", "random"
-_RUNGS, _RUNG_FACTOR = 4, 4
+_RUNGS, _RUNG_FACTOR, _FEWEST_PAIRS = 4, 4, 8
 _NODES = (4096, 2048, 1024, 512, 256, 128, 64, 32, 16)
 _GAMES = (400, 200, 100, 48, 24)
 # More games are worth less than better play, until the agent has this many nodes.
-_FAIR_NODES = 128
+_FAIR_SAMPLES, _FAIR_NODES = 128, 1024
+# Games that both sides play for a win are seldom as long as random ones.
+_USUAL_LONGEST = 200
 _LONGEST_SAMPLE = 2000
 _SHORTEST_LIMIT = 500
 # A model of the cost, in seconds of one core. Unlike a timing, it is the same on every run.
 _WORK_SECONDS = 25.0
-_MOVE_SECONDS, _NODE_SECONDS, _PLAYOUT_MOVE_SECONDS = 4e-4, 3e-7, 5e-8
+_MOVE_SECONDS, _NODE_SECONDS, _PLAYOUT_MOVE_SECONDS = 3e-4, 3e-7, 5e-8
 _TRIAL_NODES, _TRIAL_SECONDS, _SHORTEST_TIMING = 2048, 0.1, 0.015
 
 
@@ -66,7 +68,11 @@ class _Sketch:
 
     def seconds(self, games: int, thinking: float) -> float:
         """Of the whole plan, whose ladder takes as many moves as self-play, but thinks less."""
-        return games * min(self.length, self.limit) * (3 * _MOVE_SECONDS + 2.3 * thinking)
+        return (
+            games
+            * (self.limit if self.endless else min(self.length, _USUAL_LONGEST))
+            * (3 * _MOVE_SECONDS + 2.3 * thinking)
+        )
 
 
 @attrs.frozen
@@ -101,7 +107,8 @@ def _sized(sketches: Sequence[_Sketch], agent: Agent, timed: bool) -> tuple[int,
     def affordable(games: int, nodes: int) -> bool:
         return all(sketch.seconds(games, nodes * each) <= _WORK_SECONDS for sketch, each in costs)
 
-    games = next((games for games in _GAMES if affordable(games, _FAIR_NODES)), _GAMES[-1])
+    fair = _FAIR_SAMPLES if _is_sampler(agent) else _FAIR_NODES
+    games = next((games for games in _GAMES if affordable(games, fair)), _GAMES[-1])
     return games, next((nodes for nodes in _NODES if affordable(games, nodes)), _NODES[-1])
 
 
@@ -123,7 +130,7 @@ def _completed(sketches: Sequence[_Sketch], given: Agent) -> tuple[Agent, int]:
     for agent in choices:
         # An agent that the user named may crash or hang, so it is not tried in this process.
         games, nodes = _sized(sketches, agent, open_budget and given.algorithm is None)
-        if not open_budget or (nodes >= _FAIR_NODES and games > _GAMES[-1]):
+        if not open_budget or (nodes >= _FAIR_SAMPLES and games > _GAMES[-1]):
             break
     return attrs.evolve(agent, nodes=nodes) if open_budget else agent, games
 
@@ -177,11 +184,13 @@ def plans(
             return Series(setup, length)
 
         self_play = series([agent], count, opening, "self-play")
-        each = max(2, count // 8 * 2)
+        each = 2 * max(count // 8, min(count // 2, _FEWEST_PAIRS), 1)
         ladder = (
             series([upper, lower], each, opening, "ladder")
             for lower, upper in pairwise(_rungs(agent))
         )
-        return Plan(state, agent, self_play, series([agent], count, 1, "openings"), tuple(ladder))
+        # After one random move alone, an agent that never varies would repeat its game.
+        openings = series([agent], count, max(self_play.setup.opening, 1), "openings")
+        return Plan(state, agent, self_play, openings, tuple(ladder))
 
     return [plan(sketch.state, sketch.limit if limit is None else limit) for sketch in sketches]

@@ -107,7 +107,7 @@ def band(series: Mapping[int, Estimate], x_name: str, y_name: str) -> Markup:
     upper = [(x(at), y(estimate.high)) for at, estimate in points]
     lower = [(x(at), y(estimate.low)) for at, estimate in reversed(points)]
     line = [(x(at), y(estimate.value)) for at, estimate in points]
-    parts += [polygon(upper + lower, PALE), strokes([line], BLUE, 2, stroke_linejoin="round")]
+    parts += [polygon(upper + lower, PALE), strokes([line], BLUE, 2)]
     parts += [circle(at, 3, BLUE) for at in line if len(line) <= 20]
     return _svg(f"{y_name} by {x_name}", _HEIGHT, *parts)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from plyforge.harness.setups import Setup, check_range
 from plyforge.harness.worker import Parcel, Worker
 
 MOST_WORKERS = 1024
+_DASK_LOGS = ("distributed", "distributed.client", "tornado.application")
 _CONNECT_SECONDS = 10
 _WAIT_FOR_WORKERS_SECONDS = 30
 
@@ -133,6 +135,10 @@ class _Cluster(Pool):
         except Exception as error:  # Dask has no base class for its errors.
             raise PlyforgeError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         self._executor = self._client.get_executor(pure=False)
+        # A lost scheduler is reported in one sentence, so its tracebacks need not be logged.
+        self._levels = {log: log.level for log in map(logging.getLogger, _DASK_LOGS)}
+        for log in self._levels:
+            log.setLevel(logging.CRITICAL)
 
     def check(self) -> None:
         try:
@@ -176,10 +182,11 @@ class _Cluster(Pool):
             raise self._failure(error) from None
 
     def _failure(self, error: Exception) -> PlyforgeError:
-        return PlyforgeError(
-            f"the cluster at {self._address} failed ({type(error).__name__}: {error})"
-        )
+        cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+        return PlyforgeError(f"lost the cluster at {self._address} ({cause})")
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)
         self._client.close()
+        for log, level in self._levels.items():
+            log.setLevel(level)

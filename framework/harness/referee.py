@@ -130,8 +130,9 @@ def _open(
 
 
 def _outcome(state: State, dice: Random) -> str:
-    left = dice.random()
-    for outcome, chance in state.chances.items():
-        if (left := left - float(chance)) < 0:
+    weights = state._weights()
+    left = dice.random() * sum(weights)
+    for outcome, weight in zip(state.moves, weights, strict=True):
+        if (left := left - weight) < 0:
             return outcome
     return state.moves[-1]

@@ -102,7 +102,7 @@ def _branching(study: Study) -> str:
     if not study.branching:
         return ""
     plot = plots.band(study.branching, "move number", "legal moves")
-    return _card("Branching", "The mean choice at each move, in the games that reach it.", plot)
+    return _card("Branching", "The mean choice at each move, while enough games last.", plot)
 
 
 def _seats(study: Study) -> str:
@@ -134,7 +134,7 @@ def _ladder(study: Study) -> str:
     gains = [(rung.agents[0], findings.gain(rung)) for rung in study.ladder]
     return _card(
         "Skill",
-        "Each budget against the one below it. In a deep game, every step still pays.",
+        "Each budget against the one below it. In a deep game each one gains.",
         plots.whiskers(gains, unit, mark=0),
         _table(("step", "score", unit), rows),
     )

@@ -20,6 +20,7 @@ from plyforge.state import State
 _CUT_SHORT, _FORFEIT, _OTHER = "stopped at the limit of moves", "forfeit", "reached a leaf"
 # An opening is ranked as if it had also had this many games of average luck.
 _DOUBT = 4
+_FEWEST_GAMES = 5
 
 
 @attrs.frozen
@@ -67,7 +68,7 @@ class Study:
     length: Estimate
     lengths: Mapping[int, int]
     branching: Mapping[int, Estimate]
-    """The number of legal moves, by the move's number from 1."""
+    """The number of legal moves, by the move's number from 1, while enough games last."""
     openings: tuple[Opening, ...]
     """Best first. Those that a declared symmetry makes alike are counted as one."""
     ladder: tuple[MatchResult, ...]
@@ -146,11 +147,14 @@ def _openings(plan: Plan, records: Iterable[Record]) -> list[Opening]:
     paid: defaultdict[bytes, Counter[float]] = defaultdict(Counter)
     names: dict[bytes, str] = {}
     for record in records:
-        moves = record.moves[len(setup.moves) : record.opening]
-        if (state := plan.state.play_all(moves)).ply > plan.state.ply or state.mid_move:
-            key, text = state._key(True), " ".join(moves)
-            paid[key][_rounded(record.payoffs[first])] += 1
-            names[key] = min(names.get(key, text), text)
+        state, opening = plan.state, record.moves[len(setup.moves) : record.opening]
+        for count, move in enumerate(opening, 1):
+            chosen, state = not state.is_chance, state.play(move)
+            if chosen:
+                key, text = state._key(True), " ".join(opening[:count])
+                paid[key][_rounded(record.payoffs[first])] += 1
+                names[key] = min(names.get(key, text), text)
+                break
     if not paid:
         return []
     usual = mean(sum(paid.values(), Counter[float]()))
@@ -172,6 +176,7 @@ def study(plan: Plan) -> Study:
     for record in plan.self_play.records():
         counts.add(record, len(setup.moves))
     games, rivals = counts.games, setup.players > 1
+    enough = min(games, max(_FEWEST_GAMES, games / 20))
     points, fair = bounded_mean(counts.points, 0, 1), 1 / setup.players
     advantage = Estimate(points.value - fair, points.low - fair, points.high - fair)
     endings = [
@@ -199,7 +204,11 @@ def study(plan: Plan) -> Study:
         ),
         length=plain_mean(counts.lengths),
         lengths={int(moves): count for moves, count in sorted(counts.lengths.items())},
-        branching={move: plain_mean(seen) for move, seen in sorted(counts.widths.items())},
+        branching={
+            move: plain_mean(seen)
+            for move, seen in sorted(counts.widths.items())
+            if size(seen) >= enough
+        },
         openings=tuple(_openings(plan, plan.openings.records())),
         ladder=tuple(result_of(rung, game, False) for rung in plan.ladder if rung.tally.games > 1),
         rules=tuple(

@@ -14,6 +14,7 @@ from typing import Any, Unpack
 
 from plyforge.agents import Agent
 from plyforge.dsl.errors import PlyforgeError, SourceError, suggestion
+from plyforge.errors import RulesError
 from plyforge.game import Game, load
 from plyforge.harness.runs import RunOptions
 from plyforge.harness.store import PathLike
@@ -71,10 +72,10 @@ def results_beside(file: PathLike) -> Path:
 def _at(place: str) -> Iterator[None]:
     try:
         yield
+    except (SourceError, RulesError):
+        raise
     except PlyforgeError as error:
-        if isinstance(error, SourceError) or hasattr(error, "diagnostic"):
-            raise
-        raise type(error)(f"{place}: {error}") from None
+        raise PlyforgeError(f"{place}: {error}") from None
 
 
 def _document(path: Path) -> dict[str, Any]:

@@ -7,9 +7,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from support.harness import elo_coverage, sprt_verdicts
 
 import plyforge
-from plyforge.harness import match
+from plyforge.harness import Sprt, match
 
 from .common import Row
 
@@ -74,7 +75,27 @@ def measure(quick):
     yield first_report("connect4")
 
 
+def simulations():
+    for elo, draws, bias, pairs in (
+        (0, 0, 0, 50),
+        (100, 0.3, 0.1, 50),
+        (300, 0.1, 0, 50),
+        (50, 0.2, 0, 10),
+    ):
+        covered = elo_coverage(elo, draws, bias, pairs, 2000)
+        yield Row(
+            f"intervals that hold {elo} Elo, {pairs} pairs",
+            100 * covered,
+            "%",
+            detail="2,000 trials",
+        )
+    for elo, wrong in ((0, "elo1"), (50, "elo0")):
+        errors = sprt_verdicts(Sprt(), elo, 0.2, 0.1, 1000)[wrong]
+        yield Row(f"SPRT's errors at {elo} Elo", errors / 10, "%", detail="1,000 trials; 5% stated")
+
+
 def measure_long():
+    yield from simulations()
     yield memory(10_000)
     for name in ("tictactoe", "go", "backgammon", "chess", "tiles"):
         yield first_report(name)

@@ -6,7 +6,7 @@ import pytest
 from support.cli import plyforge
 
 from plyforge import PlyforgeError, load, loads
-from plyforge.harness import analyze
+from plyforge.harness import analyze, read_records
 
 MARKUP = """
 game "<script>alert(1)</script>"
@@ -54,6 +54,12 @@ def test_skill_pays_on_the_ladder(tictactoe):
     ]
     assert study.ladder[0].agents[1] == "random"
     assert sum(rung.elo.value for rung in study.ladder) > 300
+
+
+def test_an_agent_that_never_varies_is_not_left_to_repeat_one_game():
+    analyze(load("connect4"), "alphabeta:depth=1", games=20, results="run.sqlite", workers=0)
+    for number in (1, 2):
+        assert len({record.moves for record in read_records("run.sqlite", number)}) > 15
 
 
 def test_the_command_needs_no_flags_but_a_game(nim):

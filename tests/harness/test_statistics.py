@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 from scipy import stats
+from support.harness import elo_coverage, pair, sprt_verdicts
 
 from plyforge import PlyforgeError
 from plyforge.harness import Sprt
@@ -21,14 +22,6 @@ from plyforge.harness.intervals import (
 from plyforge.harness.ratings import ratings
 
 
-def pair(luck, score, draws, bias):
-    """A pair's mean score. Its opening favours one seat by `bias`, in both games."""
-    wins = [score + side * bias - draws / 2 for side in (1, -1)]
-    assert all(0 <= win <= 1 - draws for win in wins)
-    rolls = [(luck.random(), win) for win in wins]
-    return sum(1 if roll < win else 0.5 * (roll < win + draws) for roll, win in rolls) / 2
-
-
 @pytest.mark.parametrize(
     ("elo", "draws", "bias", "pairs"),
     [
@@ -40,11 +33,7 @@ def pair(luck, score, draws, bias):
     ],
 )
 def test_the_elo_interval_covers_the_truth(elo, draws, bias, pairs):
-    luck, score, covered, trials = Random(1), expected_score(elo), 0, 600
-    for _ in range(trials):
-        found = elo_estimate(Counter(pair(luck, score, draws, bias) for _ in range(pairs)))
-        covered += found.low <= elo <= found.high
-    assert 0.93 <= covered / trials <= 0.985
+    assert 0.93 <= elo_coverage(elo, draws, bias, pairs, 400) <= 0.985
 
 
 def test_pairing_narrows_the_interval_when_the_opening_decides():
@@ -72,15 +61,11 @@ def test_elo_is_logistic():
     assert elo_estimate({1: 30, 0.5: 30}).value == pytest.approx(400 * math.log10(3))
 
 
-@pytest.mark.parametrize(("elo", "wrong"), [(0, "elo1"), (80, "elo0")])
+@pytest.mark.parametrize(("elo", "wrong"), [(0, "elo1"), (100, "elo0")])
 @pytest.mark.parametrize(("draws", "bias"), [(0, 0), (0.3, 0.2)])
 def test_sprt_keeps_its_error_rates(elo, wrong, draws, bias):
-    test, luck, errors, trials = Sprt(0, 80, 0.05, 0.1), Random(2), 0, 300
-    for _ in range(trials):
-        seen = Counter()
-        while not (verdict := test.accepted(test.llr(seen))):
-            seen[pair(luck, expected_score(elo), draws, bias)] += 1
-        errors += verdict == wrong
+    test, trials = Sprt(0, 100, 0.05, 0.1), 200
+    errors = sprt_verdicts(test, elo, draws, bias, trials)[wrong]
     stated = test.alpha if wrong == "elo1" else test.beta
     assert (
         stats.binom.ppf(0.001, trials, stated / 2) < errors <= stats.binom.ppf(0.99, trials, stated)

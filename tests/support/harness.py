@@ -4,12 +4,15 @@ import os
 import sqlite3
 import sys
 import time
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
+from random import Random
 
 import attrs
 
 from plyforge import Algorithm, Result
+from plyforge.harness.intervals import elo_estimate, expected_score
 
 TESTS = Path(__file__).parents[1]
 
@@ -61,3 +64,30 @@ def wait_until(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
+
+
+def pair(luck, score, draws, bias):
+    """A pair's mean score. Its opening favours one seat by `bias`, in both games."""
+    wins = [score + side * bias - draws / 2 for side in (1, -1)]
+    assert all(0 <= win <= 1 - draws for win in wins)
+    rolls = [(luck.random(), win) for win in wins]
+    return sum(1 if roll < win else 0.5 * (roll < win + draws) for roll, win in rolls) / 2
+
+
+def elo_coverage(elo, draws, bias, pairs, trials):
+    """The share of simulated matches whose interval holds the true Elo."""
+    luck, score, covered = Random(1), expected_score(elo), 0
+    for _ in range(trials):
+        found = elo_estimate(Counter(pair(luck, score, draws, bias) for _ in range(pairs)))
+        covered += found.low <= elo <= found.high
+    return covered / trials
+
+
+def sprt_verdicts(test, elo, draws, bias, trials):
+    luck, verdicts = Random(2), Counter()
+    for _ in range(trials):
+        seen = Counter()
+        while not (verdict := test.accepted(test.llr(seen))):
+            seen[pair(luck, expected_score(elo), draws, bias)] += 1
+        verdicts[verdict] += 1
+    return verdicts
