@@ -13,6 +13,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 import attrs
@@ -162,7 +163,7 @@ class Board:
                 if self.shape == "hexgrid" and across == up
                 else self.offset(across, up)
             )
-        links = [link for path in self.paths for link in zip(path, path[1:], strict=False)]
+        links = [link for path in self.paths for link in pairwise(path)]
         if not self.placed:
             along = Relation.of_pairs(links)
             return Relation(()) if across else along if up > 0 else along.inverse()
@@ -180,7 +181,7 @@ class Board:
             if free is None:
                 groups.append(free := (set(), []))
             free[0].update(path)
-            free[1].extend(zip(path, path[1:], strict=False))
+            free[1].extend(pairwise(path))
         return [Relation.of_pairs(links) for _, links in groups]
 
     def _bearing(self, start: int, end: int) -> tuple[int, int]:

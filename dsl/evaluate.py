@@ -100,7 +100,8 @@ class Frame:
     def _fold(self, node: Expr) -> Any:
         op, variable = node.value
         result = self.value(node.args[0])
-        for self.locals[variable] in self.values_in(node.args[2:]):
+        for item in self.values_in(node.args[2:]):
+            self.locals[variable] = item
             result = _STRICT[op](result, self.value(node.args[1]))
             if op == "either" and result:
                 break

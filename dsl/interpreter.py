@@ -86,15 +86,14 @@ class Run(Frame):
                     self.locals[local] = self.value(value)
                 case r.Store():
                     self._store(statement)
-                case r.Put(cells, kind, owner):
-                    side = None if owner is None else self.game.rules.outline.sides[owner]
-                    self._put(self.value(cells), [side, kind and kind.field])
+                case r.Put(cells):
+                    self._put(self.value(cells), r.planes_set(statement, self.game.rules.outline))
                 case r.Carry(origin, target):
                     start, end = 1 << self.value(origin), 1 << self.value(target)
                     planes = self.game.rules.outline.piece_fields
                     piece = [plane for plane in planes if self.fields[plane][0] & start]
                     self._put(start, [])
-                    self._put(end, [*piece])
+                    self._put(end, piece)
                 case r.If(condition, then, otherwise):
                     self.execute(then if self.value(condition) else otherwise)
                 case r.Loop(condition, body):
@@ -127,7 +126,7 @@ class Run(Frame):
         old = self.fields[field]
         self.fields[field] = (*old[:index], kept, *old[index + 1 :])
 
-    def _put(self, cells: int, planes: list[Field | None]) -> None:
+    def _put(self, cells: int, planes: list[Field]) -> None:
         for plane in self.game.rules.outline.piece_fields:
             (old,) = self.fields[plane]
             self.fields[plane] = (old | cells if plane in planes else old & ~cells,)
@@ -224,7 +223,7 @@ class Interpreter:
         if position.over:
             return []
         if self.is_chance(position):
-            found = [(code,) for code in self.odds(position)]
+            found: list[Steps] = [(code,) for code in self.odds(position)]
         elif position.steps:
             found = self._best_ways(position, self._move_of(position, position.steps), merge)
         else:

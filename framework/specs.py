@@ -98,7 +98,7 @@ def read_value(text: str, wanted: Any, what: str) -> Any:
 
 
 def spec_of(plugin: Any) -> str:
-    """The spec that makes this domain or algorithm, with the options that are not at their default."""
+    """The spec that makes this domain or algorithm, leaving out options at their default."""
     changed = (
         f"{name}={str(value).lower() if isinstance(value, bool) else value}"
         for name, field in options_of(type(plugin)).items()

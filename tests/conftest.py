@@ -21,3 +21,13 @@ def reference():
     if not folder:
         pytest.skip("PLYFORGE_REFERENCE does not name the folder of public test suites")
     return Path(folder)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI installs every program that a test needs, so there a skip is a failure."""
+    report = yield
+    lacks_suites = "reference" in item.fixturenames and not os.environ.get("PLYFORGE_REFERENCE")
+    if report.skipped and os.environ.get("PLYFORGE_FORBID_SKIPS") and not lacks_suites:
+        report.outcome = "failed"
+    return report

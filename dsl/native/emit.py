@@ -168,13 +168,13 @@ def _state(unit: Unit) -> str:
             "#if MARKS\n    PlyWord digest;\n#endif",
             *(["    char slack[16]; /* bytes_between reads past its array */"] if scans else []),
             "} State;",
-            f'_Static_assert(__builtin_offsetof(State, saved_sets) == {unit.layout.size}, "layout");',
+            f'_Static_assert(__builtin_offsetof(State, saved_sets) == {unit.layout.size}, "");',
         ]
     )
 
 
 def _blocks(players: Sequence[PlayerMoves]) -> str:
-    """For each player's blocks: the move, whether it is distinct, and the least that it can score."""
+    """For each player's blocks: the move, whether it is distinct, and its least score."""
     rows = []
     for player in players:
         entries = []

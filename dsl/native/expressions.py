@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import attrs
 
@@ -98,7 +98,8 @@ class ExpressionWriter(Function):
             case "field":
                 return self.unit.element(data, args[0])
             case "scan":
-                return f"bytes_between(&{self.unit.element(*data[:2])}, {data[2]}, {data[3]}, {data[4]})"
+                part, first, count, low, high = data
+                return f"bytes_between(&{self.unit.element(part, first)}, {count}, {low}, {high})"
             case "table":
                 return f"{self.unit.table(data, node.type)}[{args[0]}]"
             case "fault":
@@ -236,16 +237,19 @@ class ExpressionWriter(Function):
         return result
 
     def hoist(self, body: Expr, variable: Local) -> None:
-        """Works out before a loop the simple sets that it shares, so that later code has them too."""
+        """Works out before a loop the simple sets that do not change in it."""
         inner = {part.value[1] for part in walk(body) if part.op == "fold"} | {variable}
         for part in walk(body):
             simple = part.op in ("union", "intersection", "outside") and part.work < 20
             if simple and inner.isdisjoint(part.reads) and not part.can_fault:
                 self._value(part)
 
+    def each(self, variable: Local, bounds: tuple[Expr, ...]) -> AbstractContextManager[None]:
+        return self.loop(variable, [self.value(bound) for bound in bounds])
+
     @contextmanager
-    def each(self, variable: Local, bounds: tuple[Expr, ...]) -> Iterator[None]:
-        ends = [self.value(bound) for bound in bounds]
+    def loop(self, variable: Local, ends: list[str]) -> Iterator[None]:
+        """Over a set; or a range; or a range and the bits that mark which of it to visit."""
         self.changed([variable])
         if len(ends) == 1:
             left = self.temporary("Set", ends[0])

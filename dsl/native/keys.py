@@ -133,4 +133,5 @@ def _reflection(writer: ExpressionWriter, images: tuple[int, ...]) -> Iterator[s
                 yield f"{unit.element(part, index).replace('s->', 'image->', 1)} = {image};"
         elif part.dimensions and part.dimensions[0].over == "cell":
             name, table = unit.member(part), unit.table(images, Type.INT)
-            yield f"for (int at = 0; at < {len(images)}; at++) image->{name}[{table}[at]] = s->{name}[at];"
+            yield f"for (int at = 0; at < {len(images)}; at++)"
+            yield f"    image->{name}[{table}[at]] = s->{name}[at];"

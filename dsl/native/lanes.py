@@ -39,7 +39,8 @@ class LaneWriter:
                 shifts >= _FEWEST_IN_A_TERM and not term.can_fault and not self.function.known(term)
             )
             alike[shape if worth_it else term].append(term)
-        vectors, scalars = [], []
+        vectors: list[str] = []
+        scalars: list[str] = []
         for terms in alike.values():
             for batch in (terms[at : at + _LANES] for at in range(0, len(terms), _LANES)):
                 if len(batch) < _LANES - 1:

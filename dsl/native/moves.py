@@ -198,9 +198,8 @@ class PlayerMoves:
             players = len(self.unit.rules.players)
             by_chance = segment.move.due is not None
             with writer.braces("if (!s->head.pending)" if segment.resumes else ""):
-                writer.line(
-                    f"begin_move(s, {self.seat if by_chance else (self.seat + 1) % players}, {int(by_chance)});"
-                )
+                following = self.seat if by_chance else (self.seat + 1) % players
+                writer.line(f"begin_move(s, {following}, {int(by_chance)});")
                 if writer.notes and r.contains(
                     before := _before_picks(segment.move.body), writer.notes
                 ):

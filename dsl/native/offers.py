@@ -15,8 +15,8 @@ import attrs
 from plyforge.dsl import algebra, sets
 from plyforge.dsl import rules as r
 from plyforge.dsl.board import Relation
-from plyforge.dsl.expr import NOWHERE, Expr, Local, Type, cells, const, field, local
 from plyforge.dsl.contents import Content, contents, holds_for
+from plyforge.dsl.expr import NOWHERE, Expr, Local, Type, cells, const, field, local
 from plyforge.dsl.native.segments import Known, Segment
 from plyforge.dsl.outline import Outline
 from plyforge.dsl.rewrite import substitute, transform

@@ -119,7 +119,8 @@ class StatementWriter(ExpressionWriter):
         part, index, value = store.field, self.value(store.index), self.value(store.value)
         if part.holds == "cells":
             if store.value.high & ~part.high:
-                value = f"confined(s, {value}, {self.unit.constant(part.high, Type.SET)}, {store.excess})"
+                allowed = self.unit.constant(part.high, Type.SET)
+                value = f"confined(s, {value}, {allowed}, {store.excess})"
         elif store.value.low < part.low or store.value.high > part.high:
             value = f"clamped(s, {value}, {part.low}LL, {part.high}LL, {store.excess})"
         self.line(f"{self.unit.element(part, index)} = {value};")
@@ -168,28 +169,18 @@ class StatementWriter(ExpressionWriter):
         variable, base = groups.variable, self.value(groups.base)
         low, high = (self.value(bound) for bound in groups.bounds)
         bounds, condition = self.unit.optimise.scanned(variable, groups.bounds, groups.condition)
-        if bounds != groups.bounds:
-            chosen = self.temporary("PlyWord", self.value(bounds[2]) if condition is TRUE else "0")
-            if condition is not TRUE:
-                with self.each(variable, bounds):
-                    self.line(
-                        f"{chosen} |= (PlyWord){self.value(condition)} << ({self.local(variable)} - {low});"
-                    )
-            start = f"{base} + ({low} - {variable.low}LL) * {groups.stride}"
-            self.line(sink(f"set_of_word({chosen})", start, groups.stride, groups.unsure))
-            return
-        first = self.temporary("Int", low)
+        scanned, first = bounds != groups.bounds, self.temporary("Int", low)
         # One round is enough for most ranges, and then the compiler sees no loop.
-        again = f"{first} += 64" if variable.high - variable.low >= 64 else f"{first} = {high} + 1"
-        with self.braces(f"for (; {first} <= {high}; {again})"):
-            count = self.temporary("Int", f"{high} - {first} < 64 ? {high} - {first} + 1 : 64")
-            chosen = self.temporary(
-                "PlyWord", f"~0ull >> (64 - {count})" if groups.condition is TRUE else "0"
-            )
-            if groups.condition is not TRUE:
-                at = self.temporary("Int", "0")
-                with self.braces(f"for (; {at} < {count}; {at}++)"):
-                    self.assign(variable, f"{first} + {at}")
-                    self.line(f"{chosen} |= (PlyWord){self.value(groups.condition)} << {at};")
+        wide = variable.high - variable.low >= 64
+        with self.braces(f"for (; {first} <= {high}; {first} += 64)" if wide else ""):
+            last = self.temporary("Int", f"{high} - {first} < 64 ? {high} : {first} + 63")
+            if condition is TRUE:
+                every = f"{last} < {first} ? 0 : ~0ull >> (63 - ({last} - {first}))"
+                chosen = self.temporary("PlyWord", self.value(bounds[2]) if scanned else every)
+            else:
+                chosen = self.temporary("PlyWord", "0")
+                with self.each(variable, bounds) if scanned else self.loop(variable, [first, last]):
+                    place = f"({self.local(variable)} - {first})"
+                    self.line(f"{chosen} |= (PlyWord){self.value(condition)} << {place};")
             start = f"{base} + ({first} - {variable.low}LL) * {groups.stride}"
             self.line(sink(f"set_of_word({chosen})", start, groups.stride, groups.unsure))

@@ -13,8 +13,8 @@ import attrs
 from plyforge.dsl import algebra, sets
 from plyforge.dsl import rules as r
 from plyforge.dsl.board import Relation
-from plyforge.dsl.expr import FALSE, NOWHERE, Expr, Type, cells, field, local
 from plyforge.dsl.contents import are_all_own, contents, holds_for
+from plyforge.dsl.expr import FALSE, NOWHERE, Expr, Type, cells, field, local
 from plyforge.dsl.native.segments import Segment
 from plyforge.dsl.outline import Outline
 
@@ -172,7 +172,6 @@ def risky_origins(
         if not all(_is_cellwise(part) for part in (attackers, over or NOWHERE)):
             return None
     for put in (step for step in every if isinstance(step, r.Put)):
-        placed = [side, *([put.kind.field] if put.kind and put.kind.field else [])]
         after_carry = every.index(put) > every.index(carry) and carry in segment.body
         fixed = carry.target.op == "local" and not carry.target.value.mutable
         if (
@@ -181,7 +180,7 @@ def risky_origins(
             or put.owner != seat
         ):
             return None
-        if holds_for(threat.targets, placed, outline):
+        if holds_for(threat.targets, r.planes_set(put, outline), outline):
             return None
     exposed = algebra.cond(test, threat.shields(field(side)), field(side))
     return met.setdefault(test, (threat.targets, sets.without(exposed, threat.targets)))

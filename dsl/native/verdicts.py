@@ -6,17 +6,16 @@ from plyforge.dsl import algebra
 from plyforge.dsl.expr import FALSE, Expr, walk
 from plyforge.dsl.native.moves import CHANGES, READS
 from plyforge.dsl.native.statements import StatementWriter
-from plyforge.dsl.trends import possible_endings
 from plyforge.dsl.native.writer import Unit
+from plyforge.dsl.trends import possible_endings
 
 
 def write_start(unit: Unit) -> None:
     writer, rules = StatementWriter(unit), unit.rules
     for part in rules.outline.variables:
         if part.low:
-            writer.line(
-                f"for (int at = 0; at < {part.length}; at++) {unit.element(part, 'at')} = {part.low};"
-            )
+            with writer.braces(f"for (int at = 0; at < {part.length}; at++)"):
+                writer.line(f"{unit.element(part, 'at')} = {part.low};")
     for block in (rules.initial, *(player.start for player in rules.players)):
         writer.block(block)
     writer.define(f"void set_up({CHANGES})", "COLD")

@@ -14,10 +14,10 @@ from typing import Any
 import attrs
 
 from plyforge.dsl import limits
+from plyforge.dsl.contents import carriers
 from plyforge.dsl.errors import past_limit
 from plyforge.dsl.expr import ENDING, HOLDERS, MOVER, WORLD, Expr, Local, Type, Variable
 from plyforge.dsl.layout import Layout
-from plyforge.dsl.contents import carriers
 from plyforge.dsl.native.optimise import Optimiser
 from plyforge.dsl.native.segments import least
 from plyforge.dsl.outline import Field
@@ -60,7 +60,7 @@ class Unit:
             return (
                 f"({value!r})"
                 if math.isfinite(value)
-                else f"({value < 0 and '-' or ''}__builtin_inf())"
+                else f"({'-' if value < 0 else ''}__builtin_inf())"
             )
         if kind is not Type.SET:
             return str(value) if 0 <= value < 2**31 else f"({value}LL)"
@@ -144,8 +144,8 @@ class Function:
     def define(self, signature: str, qualifier: str = "HOT") -> None:
         unit = self.unit
         declarations = [
-            f"    {C_TYPES[variable.type]} {name} = {unit.constant(least(variable).value, variable.type)};"
-            for variable, name in self._locals.items()
+            f"    {C_TYPES[local.type]} {name} = {unit.constant(least(local).value, local.type)};"
+            for local, name in self._locals.items()
         ]
         unit.prototypes.append(f"{qualifier} {signature};")
         unit.functions.append(

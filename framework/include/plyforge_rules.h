@@ -137,7 +137,9 @@ static inline PlyWord ply_mix(PlyWord x) {
     return x ^ x >> 32;
 }
 
-static inline PlyWord ply_random(PlyWord *state) { return ply_mix(*state += 0x9e3779b97f4a7c15ull); }
+static inline PlyWord ply_random(PlyWord *state) {
+    return ply_mix(*state += 0x9e3779b97f4a7c15ull);
+}
 
 /* Uniform in 0..count-1, to within count / 2**64. */
 static inline PlyWord ply_below(PlyWord *state, PlyWord count) {

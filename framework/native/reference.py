@@ -38,6 +38,7 @@ class ReferenceGame:
     interpreter: Interpreter
     layout: Layout
     _positions: dict[int, Position] = attrs.field(factory=dict)
+    _latest: dict[bool, tuple[int, list[Steps]]] = attrs.field(factory=dict)
     _tails: dict[int, Steps] = attrs.field(factory=lambda: {0: ()})
     _numbering: _Numbering = attrs.field(factory=lambda: _Numbering([()], {(): 0}))
 
@@ -53,13 +54,13 @@ class ReferenceGame:
 
     def moves(self, number: int, merge: bool) -> list[int]:
         codes = []
-        for route in self.interpreter.routes(self._positions[number], merge):
+        for route in self._routes(number, merge):
             self._tails[tail := self._numbering.number(route[1:])] = route[1:]
             codes.append(route[0] << _STEP_SHIFT | tail)
         return codes
 
     def steps(self, number: int) -> list[int]:
-        routes = self.interpreter.routes(self._positions[number], merge=False)
+        routes = self._routes(number, merge=False)
         return sorted({route[0] << _STEP_SHIFT for route in routes})
 
     def route(self, _number: int, move: int) -> Steps:
@@ -102,6 +103,13 @@ class ReferenceGame:
 
     def digest(self, number: int) -> int:
         return self._numbering.number(tuple(sorted(self._positions[number].history)))
+
+    def _routes(self, number: int, merge: bool) -> list[Steps]:
+        latest = self._latest.get(merge)
+        if latest is None or latest[0] != number:
+            latest = number, self.interpreter.routes(self._positions[number], merge)
+            self._latest[merge] = latest
+        return latest[1]
 
     def _notes(self, number: int, move: int) -> list[tuple[int | str, int]]:
         position = self._positions[number]

@@ -70,7 +70,9 @@ def stockfish_perft_seconds(depth):
 
     def run(plies):
         began = time.perf_counter()
-        done = subprocess.run([program], input=f"go perft {plies}\nquit\n", capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            [program], input=f"go perft {plies}\nquit\n", capture_output=True, text=True, check=True
+        )
         assert re.search(r"Nodes searched: \d+", done.stdout)
         return time.perf_counter() - began
 
@@ -85,19 +87,44 @@ def perft_and_threads():
     chess, four = plyforge.load("chess", {"draws": False}), plyforge.load("connect4")
     ours, theirs = timed(lambda: plyforge.perft(chess, 6)), stockfish_perft_seconds(6)
     if theirs is not None:
-        yield Row("perft 6: chess", theirs / ours, "× Stockfish", 0.5, detail=f"{ours:.2f} s against {theirs:.2f} s")
-    yield Row("perft on two threads", ours / timed(lambda: plyforge.perft(chess, 6, threads=2)), "×", 1.8)
+        yield Row(
+            "perft 6: chess",
+            theirs / ours,
+            "× Stockfish",
+            0.5,
+            detail=f"{ours:.2f} s against {theirs:.2f} s",
+        )
+    yield Row(
+        "perft on two threads", ours / timed(lambda: plyforge.perft(chess, 6, threads=2)), "×", 1.8
+    )
     one, two = (timed(lambda n=n: plyforge.playout(four, 4_000_000, threads=n)) for n in (1, 2))
     yield Row("playouts on two threads", one / two, "×", 1.8)
-    yield Row("ten times the playouts", one / timed(lambda: plyforge.playout(four, 400_000)), "× the time", 11, at_most=True)
+    yield Row(
+        "ten times the playouts",
+        one / timed(lambda: plyforge.playout(four, 400_000)),
+        "× the time",
+        11,
+        at_most=True,
+    )
 
 
 def first_compiles():
-    for name, target in (("tictactoe", 2), ("connect4", 2), ("othello", 2), ("checkers", 2), ("chess", 6)):
-        with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, PLYFORGE_CACHE=folder):
+    for name, target in (
+        ("tictactoe", 2),
+        ("connect4", 2),
+        ("othello", 2),
+        ("checkers", 2),
+        ("chess", 6),
+    ):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            mock.patch.dict(os.environ, PLYFORGE_CACHE=folder),
+        ):
             began = time.perf_counter()
             plyforge.load(name)
-            yield Row(f"first compile: {name}", time.perf_counter() - began, "s", target, at_most=True)
+            yield Row(
+                f"first compile: {name}", time.perf_counter() - began, "s", target, at_most=True
+            )
 
 
 def measure(quick):

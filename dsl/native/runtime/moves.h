@@ -41,9 +41,8 @@ INLINE int has_room(PlyContext *c, const State *s, const Listing *l, int more) {
 }
 
 /* Lists every way on from a state that a step has just reached. */
-SHARED void extend(
-    PlyContext *c, const State *s, PlyMove move, PlyWord radix, int merge, Listing *l
-) {
+SHARED void extend(PlyContext *c, const State *s, PlyMove move, PlyWord radix, int merge,
+                   Listing *l) {
     if (!goes_on(s)) {
         if (!meets_goal(s) || (merge && !is_new(c, s)) || !has_room(c, s, l, 1)) return;
         if (l->out) l->out[l->count] = move;
@@ -53,7 +52,8 @@ SHARED void extend(
     if (merge && !is_new(c, s)) return;
     const Offers *o = look_deeper(c, s);
     if (!o) return;
-    if (RARELY((unsigned __int128)radix * o->total > (PlyWord)1 << STEP_SHIFT)) fault(c, s, FAULT_STEPS);
+    if (RARELY((unsigned __int128)radix * o->total > (PlyWord)1 << STEP_SHIFT))
+        fault(c, s, FAULT_STEPS);
     PlyWord next_radix = radix * o->total;
     State next;
     for (int group = 0; group < o->groups && !c->fault; group++) {
@@ -74,9 +74,8 @@ SHARED void extend(
 }
 
 /* Adds a group whose steps must be tried: as whole moves, or else as single steps. */
-INLINE void list_tried(
-    PlyContext *c, State *from, const Offers *o, int group, int whole, int *aimed, Listing *l
-) {
+INLINE void list_tried(PlyContext *c, State *from, const Offers *o, int group, int whole,
+                       int *aimed, Listing *l) {
     State next;
     EACH_MEMBER(left, o->members[group]) {
         unsigned code = code_at(o, group, lowest(left));
@@ -110,7 +109,8 @@ INLINE int list_for(PlyContext *c, const State *s, int seat, int whole, int merg
         } else if (!out) {
             l.count += count(o.members[group]);
         } else if (MOST_MOVES < 65536 || has_room(c, s, &l, count(o.members[group]))) {
-            EACH_MEMBER(left, o.members[group]) out[l.count++] = move_of(code_at(&o, group, lowest(left)));
+            EACH_MEMBER(left, o.members[group])
+                out[l.count++] = move_of(code_at(&o, group, lowest(left)));
         }
     }
     return l.count;
@@ -127,14 +127,14 @@ SHARED unsigned later_step(PlyContext *c, const State *s, PlyMove *digits) {
 }
 
 /* Runs STEP on each `code` of a move in turn. */
-#define REPLAY(s, move, whole, STEP)                                         \
-    do {                                                                     \
-        unsigned code = (move) >> STEP_SHIFT;                                \
-        PlyMove digits = (move) - move_of(code);                             \
-        int by_chance = is_chance(s);                                        \
-        do STEP;                                                             \
-        while ((whole) && !by_chance && goes_on(s) && !c->fault &&           \
-               (code = later_step(c, s, &digits), !c->fault));               \
+#define REPLAY(s, move, whole, STEP)                               \
+    do {                                                           \
+        unsigned code = (move) >> STEP_SHIFT;                      \
+        PlyMove digits = (move) - move_of(code);                   \
+        int by_chance = is_chance(s);                              \
+        do STEP;                                                   \
+        while ((whole) && !by_chance && goes_on(s) && !c->fault && \
+               (code = later_step(c, s, &digits), !c->fault));     \
     } while (0)
 
 /* Makes a move, or one step, and leaves the end rules to the caller. */

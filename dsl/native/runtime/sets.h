@@ -136,7 +136,12 @@ INLINE Set set_of_word(PlyWord word) { return (Set){word}; }
 typedef struct {
     PlyWord words[WORDS];
 } Set;
-#define WORDS_OF(...) {{__VA_ARGS__}}
+#define WORDS_OF(...)   \
+    {                   \
+        {               \
+            __VA_ARGS__ \
+        }               \
+    }
 #define WORD(set, at) (set).words[at]
 #define WIDE SHARED
 #define WORD_BY_WORD(name, parameters, word) \
@@ -153,12 +158,17 @@ WORD_BY_WORD(differing, (Set a, Set b), a.words[at] ^ b.words[at])
 WORD_BY_WORD(outside, (Set a), ~a.words[at])
 WORD_BY_WORD(all_if, (Int condition), -(PlyWord)condition)
 WORD_BY_WORD(single, (Int cell), (PlyWord)(at == cell >> 6) << (cell & 63))
-WORD_BY_WORD(below, (Int cell), at < cell >> 6 ? ~0ull : at > cell >> 6 ? 0 : (1ull << (cell & 63)) - 1)
+WORD_BY_WORD(below, (Int cell),
+             at < cell >> 6   ? ~0ull
+             : at > cell >> 6 ? 0
+                              : (1ull << (cell & 63)) - 1)
 WORD_BY_WORD(set_of_word, (PlyWord word), at ? 0 : word)
 WORD_BY_WORD(up, (Set set, int by),
-             WORD_OR_0(at - by / 64) << by % 64 | WORD_OR_0(at - by / 64 - 1) >> 1 >> (63 - by % 64))
+             WORD_OR_0(at - by / 64) << by % 64 |
+                 WORD_OR_0(at - by / 64 - 1) >> 1 >> (63 - by % 64))
 WORD_BY_WORD(down, (Set set, int by),
-             WORD_OR_0(at + by / 64) >> by % 64 | WORD_OR_0(at + by / 64 + 1) << 1 << (63 - by % 64))
+             WORD_OR_0(at + by / 64) >> by % 64 | WORD_OR_0(at + by / 64 + 1)
+                                                      << 1 << (63 - by % 64))
 #endif
 
 INLINE PlyWord word_of(Set set, int word) { return WORD(set, word); }

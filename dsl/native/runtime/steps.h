@@ -4,32 +4,47 @@
  * player's own code. */
 
 #define BY_SEAT(result, name, parameters) \
-    INLINE result name parameters { EACH_SEAT(CALL_##name) __builtin_unreachable(); }
+    INLINE result name parameters {       \
+        EACH_SEAT(CALL_##name)            \
+        __builtin_unreachable();          \
+    }
 #define IS(n) (seat == n || n == PLAYERS - 1)
-#define CALL_gather_choices(n) if (IS(n)) return gather_choices_##n(c, s, o);
-#define CALL_gather_later(n) if (IS(n)) return gather_later_##n(c, s, o);
-#define CALL_take(n) if (IS(n)) return take_##n(c, s, code);
-#define CALL_tell(n) if (IS(n)) return tell_##n(c, s, code, notes);
-#define CALL_weigh_up(n) if (IS(n)) return weigh_up_##n(c, s, code, hint);
-#define CALL_weight(n) if (IS(n)) return weight_##n(c, s, code);
-#define CALL_is_due(n) if (IS(n)) return is_due_##n(c, s);
-#define CALL_cannot_move(n) if (IS(n)) return is_stuck_##n(c, s);
-#define CALL_settle(n) if (IS(n)) return settle_##n(c, s);
-#define CALL_ends_early(n) if (IS(n)) return ends_early_##n(c, s);
-#define CALL_ends_late(n) if (IS(n)) return ends_late_##n(c, s, stuck);
-#define CALL_payoff(n) if (IS(n)) return payoff_##n(c, s);
-BY_SEAT(void, gather_choices, (PlyContext *c, const State *s, int seat, Offers *o))
-BY_SEAT(void, gather_later, (PlyContext *c, const State *s, int seat, Offers *o))
-BY_SEAT(int, take, (PlyContext *c, State *s, int seat, unsigned code))
-BY_SEAT(int, tell, (PlyContext *c, State *s, int seat, unsigned code, Notes *notes))
-BY_SEAT(int, weigh_up, (PlyContext *c, State *s, int seat, unsigned code, PlyHint *hint))
-BY_SEAT(Int, weight, (PlyContext *c, const State *s, int seat, unsigned code))
-BY_SEAT(int, is_due, (PlyContext *c, const State *s, int seat))
-BY_SEAT(int, cannot_move, (PlyContext *c, const State *s, int seat))
-BY_SEAT(void, settle, (PlyContext *c, State *s, int seat))
-BY_SEAT(int, ends_early, (PlyContext *c, State *s, int seat))
-BY_SEAT(int, ends_late, (PlyContext *c, State *s, int seat, int stuck))
-BY_SEAT(double, payoff, (PlyContext *c, const State *s, int seat))
+#define CALL_gather_choices(n) \
+    if (IS(n)) return gather_choices_##n(c, s, o);
+#define CALL_gather_later(n) \
+    if (IS(n)) return gather_later_##n(c, s, o);
+#define CALL_take(n) \
+    if (IS(n)) return take_##n(c, s, code);
+#define CALL_tell(n) \
+    if (IS(n)) return tell_##n(c, s, code, notes);
+#define CALL_weigh_up(n) \
+    if (IS(n)) return weigh_up_##n(c, s, code, hint);
+#define CALL_weight(n) \
+    if (IS(n)) return weight_##n(c, s, code);
+#define CALL_is_due(n) \
+    if (IS(n)) return is_due_##n(c, s);
+#define CALL_cannot_move(n) \
+    if (IS(n)) return is_stuck_##n(c, s);
+#define CALL_settle(n) \
+    if (IS(n)) return settle_##n(c, s);
+#define CALL_ends_early(n) \
+    if (IS(n)) return ends_early_##n(c, s);
+#define CALL_ends_late(n) \
+    if (IS(n)) return ends_late_##n(c, s, stuck);
+#define CALL_payoff(n) \
+    if (IS(n)) return payoff_##n(c, s);
+BY_SEAT(void, gather_choices, (PlyContext * c, const State *s, int seat, Offers *o))
+BY_SEAT(void, gather_later, (PlyContext * c, const State *s, int seat, Offers *o))
+BY_SEAT(int, take, (PlyContext * c, State *s, int seat, unsigned code))
+BY_SEAT(int, tell, (PlyContext * c, State *s, int seat, unsigned code, Notes *notes))
+BY_SEAT(int, weigh_up, (PlyContext * c, State *s, int seat, unsigned code, PlyHint *hint))
+BY_SEAT(Int, weight, (PlyContext * c, const State *s, int seat, unsigned code))
+BY_SEAT(int, is_due, (PlyContext * c, const State *s, int seat))
+BY_SEAT(int, cannot_move, (PlyContext * c, const State *s, int seat))
+BY_SEAT(void, settle, (PlyContext * c, State *s, int seat))
+BY_SEAT(int, ends_early, (PlyContext * c, State *s, int seat))
+BY_SEAT(int, ends_late, (PlyContext * c, State *s, int seat, int stuck))
+BY_SEAT(double, payoff, (PlyContext * c, const State *s, int seat))
 
 #define EACH_MEMBER(left, members) for (Set left = members; any(left); left = without_lowest(left))
 
@@ -49,7 +64,8 @@ INLINE const Block *block_of(const State *s, unsigned code) {
 
 INLINE int group_of(const Offers *o, int n) {
     int group = 0;
-    for (int later = 1; later < MOST_GROUPS && later < o->groups; later++) group += n >= o->before[later];
+    for (int later = 1; later < MOST_GROUPS && later < o->groups; later++)
+        group += n >= o->before[later];
     return group;
 }
 
@@ -122,7 +138,8 @@ INLINE int can_finish(PlyContext *c, const State *s) {
     return goes_on(s) ? can_go_on(c, s) : meets_goal(s);
 }
 
-INLINE int any_finishes(PlyContext *c, const State *s, Set members, unsigned base, unsigned stride) {
+INLINE int any_finishes(PlyContext *c, const State *s, Set members, unsigned base,
+                        unsigned stride) {
     State next;
     EACH_MEMBER(left, members)
         if (attempt(c, s, base + lowest(left) * stride, &next) && can_finish(c, &next)) return 1;
@@ -142,9 +159,8 @@ SHARED int can_go_on(PlyContext *c, const State *s) {
 }
 
 /* For `can`, which may be asked at any time and for any player. */
-SHARED int any_legal(
-    PlyContext *c, const State *s, int seat, Set members, unsigned base, unsigned stride
-) {
+SHARED int any_legal(PlyContext *c, const State *s, int seat, Set members, unsigned base,
+                     unsigned stride) {
     State asked = *s;
     asked.head.mover = seat;
     resume_move(&asked, seat);
@@ -157,7 +173,8 @@ SHARED int any_legal(
 
 #if HAS_GOALS
 /* The least score among the ways through one move, stopping once none could be less. */
-SHARED Int least_score(PlyContext *c, const State *s, const Offers *o, const Block *move, Int least) {
+SHARED Int least_score(PlyContext *c, const State *s, const Offers *o, const Block *move,
+                       Int least) {
     State next;
     for (int group = 0; group < o->groups; group++)
         EACH_MEMBER(left, o->members[group]) {

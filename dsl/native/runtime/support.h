@@ -68,13 +68,13 @@ INLINE Set confined(State *s, Set value, Set allowed, int number) {
     return both(value, allowed);
 }
 
-#define CHECKED(name)                                                                 \
-    INLINE Int checked_##name(PlyContext *c, const State *s, Int a, Int b, int number) { \
-        Int result;                                                                   \
-        int wrapped = __builtin_##name##_overflow(a, b, &result);                     \
+#define CHECKED(name)                                                                       \
+    INLINE Int checked_##name(PlyContext *c, const State *s, Int a, Int b, int number) {    \
+        Int result;                                                                         \
+        int wrapped = __builtin_##name##_overflow(a, b, &result);                           \
         if (!RARELY(wrapped || result > 1LL << 62 || result < -(1LL << 62))) return result; \
-        fault(c, s, number);                                                          \
-        return 0;                                                                     \
+        fault(c, s, number);                                                                \
+        return 0;                                                                           \
     }
 CHECKED(add)
 CHECKED(sub)
@@ -96,16 +96,30 @@ INLINE Int bytes_between(const unsigned char *bytes, int count, int low, int hig
     typedef char Signs __attribute__((vector_size(16)));
     _Pragma("GCC unroll 4") for (int at = 0; at < count; at += 16) {
         Bytes above = *(const Bytes *)(bytes + at) - (unsigned char)low;
-        found |= (PlyWord)__builtin_ia32_pmovmskb128((Signs)(above <= (unsigned char)(high - low))) << at;
+        found |= (PlyWord)__builtin_ia32_pmovmskb128((Signs)(above <= (unsigned char)(high - low)))
+                 << at;
     }
 #else
-    for (int at = 0; at < count; at++) found |= (PlyWord)(low <= bytes[at] && bytes[at] <= high) << at;
+    for (int at = 0; at < count; at++)
+        found |= (PlyWord)(low <= bytes[at] && bytes[at] <= high) << at;
 #endif
     return found & ((1ull << count) - 1);
 }
 
-INLINE PlyWord bits_of(double x) { return (union { double x; PlyWord bits; }){.x = x}.bits; }
-INLINE double real_of(PlyWord bits) { return (union { double x; PlyWord bits; }){.bits = bits}.x; }
+INLINE PlyWord bits_of(double x) {
+    return (union {
+               double x;
+               PlyWord bits;
+           }){.x = x}
+        .bits;
+}
+INLINE double real_of(PlyWord bits) {
+    return (union {
+               double x;
+               PlyWord bits;
+           }){.bits = bits}
+        .x;
+}
 
 /* Where the last flood's cells are all still there, a new one starts from them. */
 INLINE Set resume_flood(const Flood *last, Set start, Set over) {
@@ -113,9 +127,8 @@ INLINE Set resume_flood(const Flood *last, Set start, Set over) {
     return RARELY(any(lost)) ? start : either(start, last->reached);
 }
 
-INLINE void offer(
-    PlyContext *c, const State *s, Offers *o, Set members, Int base, unsigned stride, int flags
-) {
+INLINE void offer(PlyContext *c, const State *s, Offers *o, Set members, Int base, unsigned stride,
+                  int flags) {
     int group = o->groups;
     if (GROUPS_CAN_OVERFLOW && !any(members)) return;
     if (GROUPS_CAN_OVERFLOW && RARELY(group == MOST_GROUPS)) return fault(c, s, FAULT_MOVES);
@@ -157,8 +170,8 @@ INLINE int end_game(State *s, int ending, int holders) {
 
 INLINE PlyWord hash_words(const PlyWord *words, int count) {
     PlyWord hash = 0;
-    _Pragma("GCC unroll 16") for (int at = 0; at < count; at++)
-        hash += ply_mix(words[at] + 0x9e3779b97f4a7c15ull * (at + 1));
+    _Pragma("GCC unroll 16") for (int at = 0; at < count; at++) hash +=
+        ply_mix(words[at] + 0x9e3779b97f4a7c15ull * (at + 1));
     return hash;
 }
 

@@ -12,9 +12,15 @@ SHARED int list(PlyContext *c, const State *s, int whole, int merge, PlyMove *ou
     return listed(c, s, list_for(c, s, s->head.mover, whole, merge, out));
 }
 
-static int moves(PlyContext *c, const PlyState *state, PlyMove *out) { return list(c, STATE, 1, 1, out); }
-static int routes(PlyContext *c, const PlyState *state, PlyMove *out) { return list(c, STATE, 1, 0, out); }
-static int steps(PlyContext *c, const PlyState *state, PlyMove *out) { return list(c, STATE, 0, 0, out); }
+static int moves(PlyContext *c, const PlyState *state, PlyMove *out) {
+    return list(c, STATE, 1, 1, out);
+}
+static int routes(PlyContext *c, const PlyState *state, PlyMove *out) {
+    return list(c, STATE, 1, 0, out);
+}
+static int steps(PlyContext *c, const PlyState *state, PlyMove *out) {
+    return list(c, STATE, 0, 0, out);
+}
 
 INLINE void advance(PlyContext *c, State *s, PlyMove move, int whole) {
     if (HAS_UNSURE) c->effort = 0;
@@ -47,11 +53,14 @@ static void step(PlyContext *c, const PlyState *state, PlyMove move, PlyState *n
     advance(c, s, move, 0);
 }
 
-static void weights(PlyContext *c, const PlyState *state, const PlyMove *all, int count, double *out) {
-    for (int at = 0; at < count; at++) out[at] = weight(c, STATE, state->mover, all[at] >> STEP_SHIFT);
+static void weights(PlyContext *c, const PlyState *state, const PlyMove *all, int count,
+                    double *out) {
+    for (int at = 0; at < count; at++)
+        out[at] = weight(c, STATE, state->mover, all[at] >> STEP_SHIFT);
 }
 
-static void hints(PlyContext *c, const PlyState *state, const PlyMove *all, int count, PlyHint *out) {
+static void hints(PlyContext *c, const PlyState *state, const PlyMove *all, int count,
+                  PlyHint *out) {
     for (int at = 0; at < count; at++) {
         PlyHint hint = {0, -1, 0};
         if (HAS_HINTS) {
@@ -129,12 +138,32 @@ COLD int admit(PlyContext *c, PlyState *state) {
 }
 
 static const PlyRules table = {
-    .abi = PLY_ABI, .players = PLAYERS, .state_size = sizeof(State), .key_words = KEY_WORDS,
-    .step_shift = STEP_SHIFT, .max_moves = MOST_MOVES, .marks = MARKS, .fixed_texts = FIXED_TEXTS,
-    .scratch_size = sizeof(Work), .moves = moves, .play = play, .steps = steps, .step = step,
-    .routes = routes, .weights = weights, .hints = hints, .payoffs = payoffs, .evaluate = evaluate,
-    .key = key, .symmetric_key = symmetric_key, .digest = digest, .playout = playout,
-    .perft = perft, .describe = describe, .start = start, .admit = admit,
+    .abi = PLY_ABI,
+    .players = PLAYERS,
+    .state_size = sizeof(State),
+    .key_words = KEY_WORDS,
+    .step_shift = STEP_SHIFT,
+    .max_moves = MOST_MOVES,
+    .marks = MARKS,
+    .fixed_texts = FIXED_TEXTS,
+    .scratch_size = sizeof(Work),
+    .moves = moves,
+    .play = play,
+    .steps = steps,
+    .step = step,
+    .routes = routes,
+    .weights = weights,
+    .hints = hints,
+    .payoffs = payoffs,
+    .evaluate = evaluate,
+    .key = key,
+    .symmetric_key = symmetric_key,
+    .digest = digest,
+    .playout = playout,
+    .perft = perft,
+    .describe = describe,
+    .start = start,
+    .admit = admit,
 };
 
 #ifdef _WIN32
@@ -142,4 +171,6 @@ __declspec(dllexport)
 #else
 __attribute__((visibility("default")))
 #endif
-const PlyRules *ply_rules(void) { return &table; }
+const PlyRules *ply_rules(void) {
+    return &table;
+}

@@ -9,7 +9,8 @@ INLINE unsigned random_below(PlyWord *state, PlyWord count) {
 
 /* Draws among the offers, and throws out those that fail, so that the legal ones stay equally
  * likely. Returns 0 if there is none, 1 with a code to take, or 2 with it taken in `next`. */
-INLINE int draw_step(PlyContext *c, State *s, Offers *o, PlyWord *random, unsigned *code, State *next) {
+INLINE int draw_step(PlyContext *c, State *s, Offers *o, PlyWord *random, unsigned *code,
+                     State *next) {
     int aimed = -1;
     State copy;
     s = for_trying(c, s, &copy);
@@ -20,7 +21,8 @@ INLINE int draw_step(PlyContext *c, State *s, Offers *o, PlyWord *random, unsign
         if (!HAS_UNSURE || !(o->flags[group] & UNSURE)) return 1;
         c->effort = 0;
         aim(c, s, o, *code, &aimed);
-        if (attempt(c, s, *code, next) && can_finish(c, next)) return MARKS && !MOVES_RECALL ? 1 : 2;
+        if (attempt(c, s, *code, next) && can_finish(c, next))
+            return MARKS && !MOVES_RECALL ? 1 : 2;
         o->members[group] = without(o->members[group], single(member));
         for (int later = group + 1; later < o->groups; later++) o->before[later]--;
         o->total--;
@@ -28,10 +30,12 @@ INLINE int draw_step(PlyContext *c, State *s, Offers *o, PlyWord *random, unsign
     return 0;
 }
 
-INLINE int draw_outcome(PlyContext *c, const State *s, int seat, const Offers *o, PlyWord *random, unsigned *code) {
+INLINE int draw_outcome(PlyContext *c, const State *s, int seat, const Offers *o, PlyWord *random,
+                        unsigned *code) {
     PlyWord total = 0;
     for (int group = 0; group < o->groups; group++)
-        EACH_MEMBER(left, o->members[group]) total += weight(c, s, seat, code_at(o, group, lowest(left)));
+        EACH_MEMBER(left, o->members[group])
+            total += weight(c, s, seat, code_at(o, group, lowest(left)));
     Int rest = total == (PlyWord)o->total ? -1 : (Int)ply_below(random, total);
     if (rest < 0) return o->total && (*code = nth_code(o, random_below(random, total)), 1);
     for (int group = 0; group < o->groups; group++)
@@ -43,7 +47,8 @@ INLINE int draw_outcome(PlyContext *c, const State *s, int seat, const Offers *o
 }
 
 /* One random step. Returns 1 once play stops. */
-INLINE int random_step(PlyContext *c, State *s, int seat, PlyWord *random, unsigned last_ply, int fresh) {
+INLINE int random_step(PlyContext *c, State *s, int seat, PlyWord *random, unsigned last_ply,
+                       int fresh) {
     Offers o;
     State next;
     unsigned code = 0;
@@ -52,7 +57,8 @@ INLINE int random_step(PlyContext *c, State *s, int seat, PlyWord *random, unsig
     gather(c, s, seat, &o);
     int drawn = is_chance(s) ? draw_outcome(c, s, seat, &o, random, &code)
                              : draw_step(c, s, &o, random, &code, &next);
-    if (between_moves && (ends_late(c, s, seat, !drawn && !is_chance(s)) || s->head.ply == last_ply))
+    if (between_moves &&
+        (ends_late(c, s, seat, !drawn && !is_chance(s)) || s->head.ply == last_ply))
         return 1;
     if (RARELY(!drawn)) fault(c, s, between_moves ? FAULT_STUCK : FAULT_DEAD_END);
     /* Without chance or long moves, the limit soon ends a game that has gone wrong. */
@@ -69,7 +75,8 @@ INLINE int random_step(PlyContext *c, State *s, int seat, PlyWord *random, unsig
 }
 
 static void playout(PlyContext *c, const PlyState *start, int limit, PlyState *end) {
-    if (start->player == PLY_OVER || limit <= 0) return (void)(*(State *)end = *(const State *)start);
+    if (start->player == PLY_OVER || limit <= 0)
+        return (void)(*(State *)end = *(const State *)start);
     State s = *(const State *)start;
     PlyWord random = c->random;
     unsigned last_ply = s.head.ply + limit;
@@ -79,11 +86,11 @@ static void playout(PlyContext *c, const PlyState *start, int limit, PlyState *e
     if (!HAS_PENDING) s.head.pending = s.head.turn = 0;
     if (!HAS_CHANCE) s.head.rolls = 0;
     for (int fresh = 0;;) {
-#define PLAY_IF_TO_MOVE(n)                                             \
-    if (PLAYERS == 1 || s.head.mover == n) {                           \
-        if (!HAS_CHANCE) s.head.player = n;                            \
-        if (random_step(c, &s, n, &random, last_ply, fresh)) break;    \
-        fresh = 1;                                                     \
+#define PLAY_IF_TO_MOVE(n)                                          \
+    if (PLAYERS == 1 || s.head.mover == n) {                        \
+        if (!HAS_CHANCE) s.head.player = n;                         \
+        if (random_step(c, &s, n, &random, last_ply, fresh)) break; \
+        fresh = 1;                                                  \
     }
         EACH_SEAT(PLAY_IF_TO_MOVE)
     }
@@ -101,7 +108,8 @@ INLINE PlyWord count_for(PlyContext *c, State *s, int seat, int depth, PlyMove *
     if (between_moves && ends_late(c, s, seat, !count && !is_chance(s))) return 0;
     if (RARELY(!count)) fault(c, s, between_moves ? FAULT_STUCK : FAULT_DEAD_END);
     if (last) return count;
-    if (RARELY(moves + count + MOST_MOVES > work(c)->perft_moves + PERFT_ROOM)) fault(c, s, FAULT_MOVES);
+    if (RARELY(moves + count + MOST_MOVES > work(c)->perft_moves + PERFT_ROOM))
+        fault(c, s, FAULT_MOVES);
     PlyWord total = 0;
     for (int at = 0; at < count && !ply_halted(c); at++) {
         State next = *s;
@@ -114,7 +122,8 @@ INLINE PlyWord count_for(PlyContext *c, State *s, int seat, int depth, PlyMove *
 
 static PlyWord count_from(PlyContext *c, State *s, int depth, PlyMove *moves, int fresh) {
     int seat = s->head.mover;
-#define COUNT_IF_TO_MOVE(n) if (IS(n)) return count_for(c, s, n, depth, moves, fresh);
+#define COUNT_IF_TO_MOVE(n) \
+    if (IS(n)) return count_for(c, s, n, depth, moves, fresh);
     EACH_SEAT(COUNT_IF_TO_MOVE)
 }
 
