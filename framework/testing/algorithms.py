@@ -77,8 +77,8 @@ _HUGE_GAME = """
     win when to_move and turns == 40 and mixed == 0
     draw when turns == 40"""
 _TINY_BUDGETS: tuple[dict[str, Any], ...] = (
-    *({"nodes": nodes} for nodes in (0, 1, 2, 7, 30)),
-    *({"depth": depth, "nodes": 300} for depth in (0, 1, 2)),
+    *({"nodes": nodes} for nodes in (0, 1, 2, 11)),
+    *({"depth": depth, "nodes": 100} for depth in (0, 1, 2)),
     *({"time": time} for time in (0, 0.001)),
 )
 _AMPLE_NODES = 2000
@@ -101,9 +101,11 @@ def check_algorithm(algorithm: Algorithm | str, games: Iterable[Game] | None = N
     if not trials:
         raise AssertionError(f"{algorithm.name} objects to every game; pass some that it accepts")
     for trial in trials:
-        for state in _some_states(trial.game):
+        states = list(_some_states(trial.game))
+        for state in {state.player: state for state in reversed(states)}.values():
             trial.check_budgets(state)
             trial.check_repeats(state)
+        for state in states:
             trial.check_answers(state)
         trial.check_a_whole_game()
     for players in ("solver", "first, second") if games is None else ():

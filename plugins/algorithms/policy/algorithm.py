@@ -99,7 +99,7 @@ class Policy(Algorithm):
             best_moves = tuple(
                 m for m, c in zip(state.moves, state.codes, strict=True) if c in best
             )
-        return solution.scoring.result(
+        return attrs.evolve(solution.scoring, task=task).result(
             values[0],
             solution.exact,
             line,
@@ -107,7 +107,7 @@ class Policy(Algorithm):
             nodes=nodes,
             leaves=leaves,
             best_moves=best_moves,
-            plies=len(line) if task.distance and solution.exact and values[0] else None,
+            plies=len(line) if task.distance and solution.exact else None,
             notes=tuple(notes),
             details={
                 "positions": graph.positions,

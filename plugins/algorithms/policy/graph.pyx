@@ -3,6 +3,8 @@
 cimport cython
 from libc.math cimport fabs
 
+from plyforge import PlyforgeError
+
 include "../toolkit/buffer.pxi"
 include "../toolkit/walker.pxi"
 include "../toolkit/table.pxi"

@@ -173,7 +173,7 @@ cdef class BestFirst(Planner):
             self.full |= not push(&self.heap, spent + max(place.estimate, 0), place.estimate, index)
 
 
-# Each is followed by its key, and then its state.
+# Each is followed by its state, and then its key.
 cdef struct Frame:
     double spent
     size_t first  # its options on the stack ...
@@ -219,7 +219,7 @@ cdef class Deepening(Planner):
                 if self.solved or self.exhausted or self.full:
                     break
                 if self.frames.used:
-                    self.try_options(enough)
+                    self.walk(enough)
                 else:
                     self.begin_pass()
         self.cursor.check()
@@ -231,81 +231,88 @@ cdef class Deepening(Planner):
     cdef inline Frame *frame(self, size_t depth) noexcept nogil:
         return <Frame *>item(&self.frames, depth)
 
-    cdef inline PlyState *state_in(self, Frame *frame) noexcept nogil:
-        return <PlyState *>(<PlyWord *>(frame + 1) + self.rules.key_words + 1)
+    cdef inline PlyWord *key_in(self, Frame *frame) noexcept nogil:
+        return <PlyWord *>(<char *>(frame + 1) + self.rules.state_size)
 
     cdef void begin_pass(self) noexcept nogil:
         self.exhausted = self.next_bound == INFINITY
         self.full = not reserve(&self.frames, 2)
         if not (self.exhausted or self.full):
             self.bound, self.next_bound, self.beyond = self.next_bound, INFINITY, INFINITY
-            memcpy(self.state_in(self.frame(0)), self.start, self.rules.state_size)
-            full_key(self, self.start, <PlyWord *>(self.frame(0) + 1))
+            memcpy(self.frame(0) + 1, self.start, self.rules.state_size)
             self.enter(0, self.bound)
 
-    cdef inline void try_options(self, long long enough) noexcept nogil:
-        """Goes on with the deepest frame, until it is finished or a child is entered."""
-        cdef size_t depth = self.frames.used
-        cdef Frame *frame = self.frame(depth - 1)
-        cdef Frame *child = self.frame(depth)
-        cdef PlyState *state = self.state_in(child)
-        cdef PlyWord *key = <PlyWord *>(child + 1)
+    cdef void walk(self, long long enough) noexcept nogil:
+        """Goes on with the pass, until it ends or there are enough nodes."""
+        cdef size_t size = self.frames.size
+        cdef int words = (self.rules.state_size - sizeof(PlyState)) // sizeof(PlyWord)
+        cdef bint fields_suffice = not (self.rules.marks or self.start.pending)
+        cdef double left, spent, limit = self.bound * (1 + SLACK)
+        cdef Frame *frame = self.frame(self.frames.used - 1)
         cdef const Option *option
-        cdef double left, spent, total
-        while frame.next < frame.end:
-            if self.nodes >= enough:
-                return
+        cdef PlyState *here
+        cdef PlyState *there
+        while self.nodes < enough:
+            if frame.next == frame.end:
+                self.on_line[frame.hash % FILTER_SLOTS] -= 1
+                self.options.used = frame.first
+                self.frames.used -= 1
+                if not self.frames.used:
+                    return
+                frame = <Frame *>(<char *>frame - size)
+                continue
             option = <const Option *>self.options.data + frame.next
             frame.next += 1
-            self.rules.play(self.context, self.state_in(frame), option.move, state)
-            if self.context.fault:
+            here = <PlyState *>(frame + 1)
+            there = <PlyState *>(<char *>here + size)
+            self.rules.play(self.context, here, option.move, there)
+            if ply_halted(self.context):
                 return
-            full_key(self, state, key)
-            if depth > 1 and same_words(key, <PlyWord *>(self.frame(depth - 2) + 1), self.words):
-                self.looped = True
-                continue
+            # A move that undoes the last is so common that it is worth catching without a key.
+            if self.frames.used > 1 and fields_suffice and there.player != PLY_OVER:
+                if same_words(<PlyWord *>(there + 1), <PlyWord *>(<char *>(here + 1) - size), words):
+                    self.looped = True
+                    continue
             self.nodes += 1
-            left, spent = estimate(self, state), frame.spent + option.cost
-            total = spent + max(left, 0)
-            if total > self.bound * (1 + SLACK):
-                self.next_bound = min(self.next_bound, total)
-                if left < self.nearest and left > -INFINITY:
-                    self.remember(left)
-                continue
-            if left < self.nearest:
+            left, spent = estimate(self, there), frame.spent + option.cost
+            if left < self.nearest and (left > -INFINITY or spent <= limit):
                 self.remember(left)
-            if left == -INFINITY:
-                self.solved = not self.full
+                self.solved = self.nearest == -INFINITY
+                if self.solved or self.full:
+                    return
+            left = spent + left if left > 0 else spent
+            if left > limit:
+                self.next_bound = min(self.next_bound, left)
             else:
-                self.enter(spent, total)
-            return
-        self.on_line[frame.hash % FILTER_SLOTS] -= 1
-        self.options.used = frame.first
-        self.frames.used -= 1
+                self.enter(spent, left)
+                if self.full:
+                    return
+                frame = self.frame(self.frames.used - 1)
 
     cdef inline void enter(self, double spent, double total) noexcept nogil:
-        """The next frame has its state and its key."""
+        """The next frame has its state."""
         cdef size_t above, depth = self.frames.used
         cdef Frame *frame = self.frame(depth)
-        cdef const PlyWord *key = <PlyWord *>(frame + 1)
+        cdef PlyWord *key = self.key_in(frame)
         cdef Option *options
         cdef int at, count
+        full_key(self, <PlyState *>(frame + 1), key)
         frame.hash = hash_words(key, self.words)
         if self.on_line[frame.hash % FILTER_SLOTS]:
             for above in range(depth):
-                if same_words(key, <PlyWord *>(self.frame(above) + 1), self.words):
+                if same_words(key, self.key_in(self.frame(above)), self.words):
                     self.looped = True
                     return
         if <long long>depth >= self.horizon:
             self.beyond = min(self.beyond, total)
             return
-        count = list_options(self, self.state_in(frame))
+        count = list_options(self, <PlyState *>(frame + 1))
         if not (reserve(&self.options, count) and reserve(&self.frames, 2)):
             self.full = True
             return
         options = <Option *>self.options.data + self.options.used
         for at in range(count):
-            options[at].move, options[at].cost = self.moves[at], self.weights[at] if self.costs else 1
+            options[at] = Option(self.moves[at], self.weights[at] if self.costs else 1)
         frame = self.frame(depth)
         frame.spent, frame.first, frame.next = spent, self.options.used, self.options.used
         self.options.used = frame.end = frame.first + count

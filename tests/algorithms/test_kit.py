@@ -1,0 +1,70 @@
+"""The built-in algorithms keep the contract, and the kit notices one that does not."""
+
+import itertools
+
+import attrs
+import pytest
+
+from plyforge import Algorithm, Result, loads
+from plyforge.plugins.algorithms.policy import Policy
+from plyforge.testing import algorithms as kit
+from plyforge.testing.algorithms import check_algorithm
+
+BUILT_IN = [
+    *("minimax", "expectimax", "alphabeta", "alphabeta:plain=true", "random"),
+    *("mcts", "mcts:cutoff=1", "pns", "policy", "bestfirst", "astar", "idastar"),
+]
+CALLS = itertools.count()
+
+
+@pytest.mark.parametrize("spec", BUILT_IN)
+def test_a_built_in_algorithm_passes(spec):
+    check_algorithm(spec)
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        (lambda _task, _result: {"move": None}, "gives the move None"),
+        (lambda _task, result: {"pv": (*result.pv, "99")}, "pv that cannot be played"),
+        (lambda _task, result: {"nodes": result.nodes + 1}, "reports nodes=2, with nodes=0"),
+        (lambda _task, _result: {"exact": True}, "calls 0.0 exact, but the value is 2"),
+        (lambda _task, _result: {"value": next(CALLS)}, "two answers for the same seed"),
+        (lambda task, _result: {"best_moves": task.state.moves}, "as the best moves"),
+        (lambda _task, _result: {"plies": 9}, "gives plies=9"),
+        (lambda _task, _result: {"details": {"set": {1}}}, "not JSON"),
+        (
+            lambda task, _result: {"move": max(task.state.moves, default=None), "pv": ()},
+            "does not earn it",
+        ),
+    ],
+)
+def test_a_fault_is_named(change, complaint):
+    class Faulty(Policy):
+        def search(self, task):
+            result = super().search(task)
+            return attrs.evolve(result, **change(task, result))
+
+    with pytest.raises(AssertionError, match=f"{complaint}.*a_tree"):
+        check_algorithm(Faulty())
+
+
+def test_an_algorithm_that_does_not_stop_is_caught(monkeypatch):
+    released = kit.threading.Event()
+
+    class Deaf(Algorithm):
+        name = "deaf"
+
+        def search(self, task):
+            released.wait()
+            return Result()
+
+    monkeypatch.setattr(kit, "_PATIENCE_SECONDS", 0.01)
+    with pytest.raises(AssertionError, match="deaf does not stop"):
+        check_algorithm(Deaf())
+    released.set()
+
+
+def test_passing_nothing_is_no_pass():
+    with pytest.raises(AssertionError, match="objects to every game"):
+        check_algorithm("astar", [loads("tree max(1, 2)")])

@@ -1,0 +1,196 @@
+import heapq
+import json
+import random
+
+import pytest
+from support.algorithms import compiled, korf
+
+from plyforge import PairingError, PlyforgeError, Searcher, loads, search, solve
+from plyforge.cli import main
+from plyforge.plugins.algorithms.puzzles import check_estimate
+
+CHEAPEST = ["astar", "idastar", "policy"]
+# Each salt is another map of one-way roads, some of them free.
+ROADS = """
+players driver
+var at: 0..19 = 0
+var salt: 0..9999 = 0
+def mix(n) = (at * 31 + n * 17 + salt) * (at * at + n * 7 + salt * 3 + 11) % 1009
+move drive "{n}" {
+    pick n in 1..1 + mix(0) % 3
+    hint cost mix(n + 4) % 5 / 2
+    at = mix(n) % 20
+}
+win when at == 19
+lose when at == 18
+"""
+# The toll road is direct, and the way round is cheaper.
+DETOUR = """
+players driver
+var at: 0..3 = 0
+move toll { require at == 0; hint cost 10; at = 3 }
+move lane { hint cost 2; at += 1 }
+win when at == 3
+estimate fair = 2 * (3 - at)
+estimate gloomy = 20 * (3 - at)
+estimate uneven = 4 if at == 1 else 0
+"""
+
+
+def dijkstra(state):
+    waiting, seen = [(0, 0, state)], set()
+    while waiting:
+        cost, _, state = heapq.heappop(waiting)
+        if state.over and state.payoffs[0] > 0:
+            return cost
+        if state not in seen:
+            seen.add(state)
+            for at, move in enumerate(state.moves):
+                heapq.heappush(
+                    waiting, (cost + state.cost(move), (len(seen), at), state.play(move))
+                )
+    return None
+
+
+def test_plans_are_cheapest_and_the_unsolvable_is_reported():
+    game, costs = compiled(ROADS), set()
+    for salt in range(150):
+        state = game.state(f"driver 0 {salt}")
+        costs.add(cost := dijkstra(state))
+        results = [solve(state, name) for name in CHEAPEST]
+        for result in results:
+            assert result.exact and result.cost == cost, (result.algorithm, salt)
+            assert result.value == results[-1].value, (result.algorithm, salt)
+            assert result.details["solvable"] == (cost is not None)
+        greedy = solve(state, "bestfirst")
+        assert greedy.cost is None if cost is None else greedy.cost >= cost
+    assert None in costs and len(costs) > 10
+
+
+@pytest.mark.parametrize("name", ["astar", "idastar"])
+def test_an_estimate_that_is_too_high_can_miss_the_cheapest_plan(name):
+    game = compiled(DETOUR)
+    for estimate in ("fair", "uneven"):
+        result = solve(game, name, eval=estimate)
+        assert (result.cost, result.exact) == (6, True)
+    misled = solve(game, name, eval="gloomy")
+    assert (misled.pv, misled.exact) == (("toll",), False)
+    assert "gloomy gives 60" in misled.notes[0]
+
+
+def test_the_eight_puzzle():
+    game, chooser = compiled("tiles", size=3), random.Random(0)
+    everything = Searcher(game, "policy", solving=True)
+    state = game.start
+    for _ in range(15):
+        for _ in range(40):
+            state = game.start if state.over else state.play(chooser.choice(state.moves))
+        costs = {solve(state, name).cost for name in ("astar", "idastar")}
+        assert costs == {everything.search(state).cost}
+        assert state.play_all(solve(state, "bestfirst").pv).over
+
+
+@pytest.mark.parametrize("name", ["bestfirst", *CHEAPEST])
+def test_two_tiles_swapped_cannot_be_solved(name):
+    state = compiled("tiles", size=3).state("0,2,1/3,4,5/6,7,8")
+    result = solve(state, name)
+    assert (result.exact, result.value, result.pv, result.cost) == (True, 0, (), None)
+    assert result.details["solvable"] is False and "unsolvable" in result.notes[0]
+    assert result.move in state.moves
+    assert "solvable" not in solve(state, name, depth=6).details
+
+
+@pytest.mark.parametrize("number", [12, 42, 55, 79])
+def test_korfs_quick_instances(reference, number):
+    position, length = korf(reference)[number]
+    for name in ("idastar", "astar"):
+        result = solve(compiled("tiles").state(position), name)
+        assert (result.cost, len(result.pv), result.exact) == (length, length, True)
+
+
+def test_the_scramble_is_about_thirty_moves_deep():
+    assert 25 <= solve(compiled("tiles"), distance=True).plies <= 35
+
+
+def test_astar_goes_on_as_idastar_when_its_memory_is_full():
+    game = compiled("tiles")
+    result = solve(game, "astar:memory=1")
+    assert (result.cost, result.exact) == (solve(game, "idastar").cost, True)
+    assert "IDA* took over" in result.notes[0]
+
+
+def test_out_of_budget_idastar_gives_a_longer_plan_if_it_has_one():
+    state = compiled("tiles").state("14,13,15,7/11,12,9,5/6,0,2,1/4,8,10,3")
+    result = search(state, "idastar", nodes=2_000_000)
+    assert not result.exact and result.cost > 57
+    assert state.play_all(result.pv).over
+
+
+def test_out_of_budget_the_line_leads_nearer_to_the_goal():
+    game = compiled("tiles")
+    for name in ("bestfirst", *CHEAPEST):
+        result = search(game, name, nodes=60)
+        assert not result.exact and result.nodes <= 60
+        assert game.start.play_all(result.pv).evaluate() < game.start.evaluate()
+
+
+def test_a_python_function_serves_as_a_negated_cost():
+    game = compiled("tiles", size=3)
+    state = game.start.play_all(solve(game).pv[:-10])
+    guided = solve(state, "astar", eval=lambda state: -state.evaluate("manhattan"))
+    blind = search(state, "astar", eval="payoffs", nodes=10**6)
+    assert guided.cost == blind.cost == 10
+    assert guided.nodes * 5 < blind.nodes
+
+
+def test_only_idastar_takes_rules_with_a_memory():
+    game = loads(
+        """players walker
+var at: 0..5 = 0
+var steps: 0..9 = 0
+move hop "{n}" {
+    pick n in (1, 2)
+    at = (at + n) % 6
+    steps += 1
+    require not seen(at)
+}
+win when steps == 5 and at == 5
+lose when stuck""",
+        backend="reference",
+    )
+    result = solve(game)
+    assert (result.algorithm, result.pv, result.exact) == ("idastar", ("1",) * 5, True)
+    with pytest.raises(PairingError, match="earlier ones; use idastar"):
+        solve(game, "astar")
+
+
+@pytest.mark.parametrize("name", ["bestfirst", *CHEAPEST])
+def test_a_negative_cost_is_refused(name):
+    game = loads(DETOUR.replace("cost 2", "cost -2"), backend="reference")
+    with pytest.raises(PlyforgeError, match="a cost cannot be negative"):
+        solve(game, name)
+
+
+def test_manhattan_is_never_too_high():
+    report = check_estimate(compiled("tiles", size=3))
+    assert (report.complete, report.overestimates, report.worst) == (True, 0, None)
+    assert report.checked == report.positions > 181_000
+
+
+def test_an_overestimate_is_shown_with_a_plan_that_costs_less():
+    report = check_estimate(compiled(DETOUR), "gloomy")
+    worst = report.worst
+    assert (report.overestimates, worst.position) == (3, "driver 0")
+    assert (worst.estimate, worst.cost, worst.plan) == (60, 6, ("lane",) * 3)
+
+
+def test_the_command(tmp_path, capsys):
+    (path := tmp_path / "detour.ply").write_text(DETOUR)
+    assert main(["check-estimate", str(path)]) == 0
+    assert "fair is never too high" in capsys.readouterr().out
+    assert main(["check-estimate", str(path), "--eval", "gloomy", "--json"]) == 1
+    assert json.loads(capsys.readouterr().out)["worst"]["cost"] == 6
+    assert main(["check-estimate", "tiles", "--nodes", "100"]) == 1
+    assert "nothing was checked" in capsys.readouterr().out
+    assert main(["check-estimate", "tiles", "-p", "size=3", "--eval", "payoffs"]) == 2
+    assert main(["check-estimate", "nim"]) == 2

@@ -1,0 +1,168 @@
+"""mcts, idastar and policy, beside OpenSpiel and published answers."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pyspiel
+from benchmarks.common import Row, openspiel_playout_seconds
+from support.algorithms import korf, published_values
+
+from plyforge import Searcher, load, search, solve
+
+# Our name, OpenSpiel's, and the target for simulations.
+RIVALS = [
+    ("connect4", "connect_four", 10),
+    ("breakthrough", "breakthrough", 25),
+    ("othello", "othello", 50),
+]
+SECONDS_A_MOVE = 0.005
+PIG = """
+import json, resource, time, plyforge
+game = plyforge.load("pig")
+began = time.process_time()
+value = plyforge.solve(game, "policy").value
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print(json.dumps([value, time.process_time() - began, peak]))
+"""
+
+
+def rival_bot(game, simulations, seed):
+    """As OpenSpiel's own example sets it up: one rollout, a constant of 2, and its solver on."""
+    evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
+    return pyspiel.MCTSBot(game, evaluator, 2.0, simulations, 1000, True, seed, False)
+
+
+def best_rate(work, repeats=3):
+    """Items a second of CPU time, where `work` returns how many it did."""
+    rates = []
+    for _ in range(repeats):
+        began = time.process_time()
+        rates.append(work() / (time.process_time() - began))
+    return max(rates)
+
+
+def rival_rate(name, seconds):
+    game = pyspiel.load_game(name)
+    count = max(100, int(seconds / openspiel_playout_seconds(name)))
+    return best_rate(
+        lambda: rival_bot(game, count, 1).mcts_search(game.new_initial_state()).explore_count
+    )
+
+
+def simulation_rows(seconds):
+    """Each side searches the start for about the same time, so ours has the far larger tree."""
+    for ours, theirs, target in RIVALS:
+        game, rival = load(ours), rival_rate(theirs, seconds)
+        count = int(rival * target * seconds)
+        rate = best_rate(lambda game=game, count=count: search(game, "mcts", nodes=count).nodes)
+        detail = f"{rate:,.0f} against {rival:,.0f} a second"
+        yield Row(f"mcts simulations, {ours}", rate / rival, "× OpenSpiel", target, detail=detail)
+
+
+def thread_row(seconds):
+    game = load("othello")
+    one, two = (
+        max(search(game, "mcts", time=seconds, threads=threads).nodes for _ in range(2))
+        for threads in (1, 2)
+    )
+    return Row("mcts on two threads, othello", two / one, "× one thread", 1.7)
+
+
+def idastar_row(nodes):
+    game = load("tiles")
+    # Korf's first instance, which takes far more nodes than this.
+    state = game.state("14,13,15,7/11,12,9,5/6,0,2,1/4,8,10,3")
+    rate = best_rate(lambda: search(state, "idastar", nodes=nodes).nodes)
+    each = rate * openspiel_playout_seconds("connect_four")
+    unit = "nodes in one OpenSpiel connect-four playout"
+    return Row("idastar, 15-puzzle", each, unit, 150, detail=f"{rate:,.0f} a second")
+
+
+def pig_rows():
+    """In a process of its own, so that the peak of memory is this search's."""
+    done = subprocess.run([sys.executable, "-c", PIG], capture_output=True, check=True)
+    value, seconds, peak = json.loads(done.stdout)
+    chance = (value + 1) / 2
+    assert round(chance, 4) == 0.5306
+    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    yield Row("policy, pig to 100", seconds, "s", 30, at_most=True, detail=f"{chance:.7f}")
+    yield Row("policy, pig to 100, memory", megabytes, "MB", 500, at_most=True)
+
+
+def rival_text(name, state, action):
+    text = state.action_to_string(action)
+    if name == "connect4":
+        return str(action + 1)
+    if name == "breakthrough":
+        # There the first player starts at the top.
+        origin, target = (f"{text[at]}{9 - int(text[at + 1])}" for at in (0, 2))
+        return f"{origin}{'x' if '*' in text else '-'}{target}"
+    return text
+
+
+def one_game(searcher, rival, simulations, number):
+    """Our payoff, and each side's CPU time. Both are held to their simulations, not to a clock."""
+    ours, theirs = searcher.game.start, rival.new_initial_state()
+    bot, seat, spent = rival_bot(rival, simulations[1], number), number % 2, [0.0, 0.0]
+    while not ours.over:
+        actions = {rival_text(searcher.game.name, theirs, a): a for a in theirs.legal_actions()}
+        assert sorted(actions) == sorted(ours.moves)
+        began = time.process_time()
+        if ours.seat == seat:
+            move = searcher.search(ours, nodes=simulations[0], seed=number).move
+        else:
+            move = rival_text(searcher.game.name, theirs, bot.step(theirs))
+        spent[ours.seat != seat] += time.process_time() - began
+        ours = ours.play(move)
+        theirs.apply_action(actions[move])
+    return ours.payoffs[seat], spent
+
+
+def match_row(name, rival_name, games):
+    """After each game our simulations are set anew, so that we use no more time than they do."""
+    game, rival = load(name), pyspiel.load_game(rival_name)
+    theirs = max(2, int(rival_rate(rival_name, 0.05) * SECONDS_A_MOVE))
+    ours, wins, draws, totals = 5 * theirs, 0, 0, [0.0, 0.0]
+    for number in range(-3, games):
+        payoff, spent = one_game(Searcher(game, "mcts"), rival, (ours, theirs), number % 1000)
+        ours = max(1, int(ours * (0.95 * spent[1] / spent[0]) ** (1 if number < 0 else 0.3)))
+        if number >= 0:
+            wins, draws = wins + (payoff > 0), draws + (payoff == 0)
+            totals = [total + more for total, more in zip(totals, spent, strict=True)]
+    detail = (
+        f"{wins} wins and {draws} draws in {games}; {totals[0]:.1f} s against {totals[1]:.1f} s,"
+        f" {ours:,} simulations a move against {theirs:,}"
+    )
+    return Row(f"mcts against MCTSBot, {name}", 100 * wins / games, "% won", 75, detail=detail)
+
+
+def measure(quick):
+    yield from simulation_rows(0.1 if quick else 0.5)
+    yield thread_row(0.2 if quick else 1)
+    yield idastar_row(2_000_000 if quick else 20_000_000)
+    yield from pig_rows()
+    for ours, theirs, _ in [] if quick else RIVALS:
+        yield match_row(ours, theirs, 100)
+
+
+def measure_long():
+    """Published answers, each given a minute. A wrong one is an error, and a slow one is named."""
+    folder = Path(os.environ["PLYFORGE_REFERENCE"])
+    rows, slow = list(published_values(folder)), []
+    for row in rows:
+        result = solve(load(row.game, row.parameters), time=60)
+        assert not result.exact or row.agrees(result), row
+        slow += [] if result.exact else [str(row)]
+    yield Row(
+        "published game values", len(rows) - len(slow), f"of {len(rows)}", detail="; ".join(slow)
+    )
+    game, solved = load("tiles"), 0
+    for position, length in korf(folder).values():
+        result = solve(game.state(position), "idastar", time=60)
+        assert not result.exact or result.cost == length, position
+        solved += result.exact
+    yield Row("Korf's instances, by idastar", solved, "of 100")
