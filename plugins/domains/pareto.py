@@ -2,18 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Literal, TypeAlias
 
 import attrs
 
 from plyforge import Domain, NativeValues, hookimpl, option
-from plyforge.plugins.domains.lattice.domain import LIMIT_RANGE, SEARCH_MEMORY_BITS
+from plyforge.plugins.domains.lattice.domain import LIMIT_RANGE
+from plyforge.plugins.domains.lattice.forms import Forms
 from plyforge.plugins.domains.lattice.orders import MOST_TERMS, Componentwise, parts_of
-from plyforge.plugins.domains.lattice.store import Store
 from plyforge.plugins.domains.lattice.values import check_alike
 
 Front: TypeAlias = frozenset[tuple[float, ...]]
 _ORDER = Componentwise()
+
+
+class _Fronts(Forms):
+    """A front is a DNF whose terms have each collapsed to their componentwise minimum."""
+
+    collapsed = True
+
+    def pack(self, term: tuple[float, ...]) -> list[bytes]:
+        return [self.order.pack(term)] if term else []
+
+    @staticmethod
+    def gather(leaves: Iterator[Any]) -> tuple[float, ...]:
+        return parts_of(next(leaves, ()))
 
 
 @attrs.frozen
@@ -33,26 +48,16 @@ class Pareto(Domain[Front]):
         return frozenset({parts_of(_ORDER.leaf(score))})
 
     def join(self, a: Front, b: Front) -> Front:
-        store, left, right = self._stored(a, b)
-        return _decode(store, store.join(left, right))
+        return frozenset(self._operate("join", a, b))
 
     def meet(self, a: Front, b: Front) -> Front:
-        store, left, right = self._stored(a, b)
-        return _decode(store, store.meet(left, right))
+        return frozenset(self._operate("meet", a, b))
 
     def leq(self, a: Front, b: Front) -> bool:
-        store, left, right = self._stored(a, b)
-        return store.leq(left, right)
+        return bool(self._operate("leq", a, b))
 
     def native(self) -> NativeValues[Front]:
-        store = _ORDER.store(self.limit, collapsed=True, memory_bits=SEARCH_MEMORY_BITS)
-        return NativeValues(
-            1,
-            lambda front: _encode(store, front),
-            lambda form: _decode(store, form),
-            store.address,
-            store.check,
-        )
+        return _Fronts(_ORDER, self.limit).native(frozenset, frozenset)
 
     def show(self, value: Front) -> str:
         if value in (self.top, self.bottom):
@@ -62,19 +67,9 @@ class Pareto(Domain[Front]):
     def to_json(self, value: Front) -> list[list[float]]:
         return [list(vector) for vector in sorted(value)]
 
-    def _stored(self, a: Front, b: Front) -> tuple[Store, int, int]:
-        check_alike(_ORDER, (a | b) - self.top)
-        store = _ORDER.store(self.limit, collapsed=True)
-        return store, _encode(store, a), _encode(store, b)
-
-
-# A front is a DNF whose terms have each collapsed to their componentwise minimum.
-def _encode(store: Store, front: Front) -> int:
-    return store.form([_ORDER.pack(vector)] if vector else [] for vector in front)
-
-
-def _decode(store: Store, form: int) -> Front:
-    return frozenset(parts_of(_ORDER.unpack(term[0])) if term else () for term in store.terms(form))
+    def _operate(self, operation: Literal["join", "meet", "leq"], a: Front, b: Front) -> Any:
+        check_alike(_ORDER, filter(None, (*islice(a, 1), *islice(b, 1))))
+        return _Fronts.operate(operation, _ORDER, self.limit, a, b)
 
 
 @hookimpl

@@ -10,6 +10,7 @@ import attrs
 from plyforge import Domain, NativeValues, PlyforgeError, Scale, loads, option
 from plyforge.plugins.domains.lattice.bit_sets import bit_sets
 from plyforge.plugins.domains.lattice.diagram import hasse
+from plyforge.plugins.domains.lattice.forms import Forms
 from plyforge.plugins.domains.lattice.orders import (
     HIGHEST_LIMIT,
     MOST_TERMS,
@@ -24,7 +25,6 @@ from plyforge.plugins.domains.lattice.outcomes import declared_order
 from plyforge.plugins.domains.lattice.values import Value, check_alike, sort_key
 
 MOST_LISTED = 10_000
-SEARCH_MEMORY_BITS = 16
 LIMIT_RANGE = [attrs.validators.ge(1), attrs.validators.le(HIGHEST_LIMIT)]
 
 
@@ -108,14 +108,7 @@ class Lattice(Domain[Value]):
                 lambda value: bits.encode(value.dnf),
                 lambda word: self._value(bits.decode(word)),
             )
-        store = order.store(self.limit, memory_bits=SEARCH_MEMORY_BITS)
-        return NativeValues(
-            1,
-            lambda value: store.form(order.packed(value.dnf)),
-            lambda form: self._value(order.read(store, form)),
-            store.address,
-            store.check,
-        )
+        return Forms(order, self.limit).native(lambda value: value.dnf, self._value)
 
     def _value(self, dnf: Form) -> Value:
         return Value(dnf, self._order, self.limit)

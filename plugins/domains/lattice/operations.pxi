@@ -82,6 +82,8 @@ cdef bint leaf_below(Forms *f, size_t a, size_t b) noexcept nogil:
     cdef size_t at
     f.work_left -= 1
     if f.comparison == VECTORS:
+        if f.leaves.words[a + LENGTH] != f.leaves.words[b + LENGTH]:
+            return False
         for at in range(f.leaves.words[a + LENGTH]):
             if (<const double *>low)[at] > (<const double *>high)[at]:
                 return False
@@ -198,6 +200,16 @@ cdef void unite(Forms *f, const PlyWord *a, const PlyWord *b) noexcept nogil:
     f.term[SIGNATURE] = signature_of(f, f.term)
 
 
+cdef void append(Forms *f, const PlyWord *term) noexcept nogil:
+    f.form[f.form_length] = intern_run(&f.terms, term + ITEMS, term[LENGTH], term[SIGNATURE])
+    if f.form_length == f.limit:
+        fail(f, TOO_WIDE)
+    elif f.form[f.form_length] == NO_RUN:
+        fail(f, TOO_FULL)
+    else:
+        f.form_length += 1
+
+
 cdef void offer(Forms *f, const PlyWord *term) noexcept nogil:
     """Joins a term to the form being built."""
     cdef size_t at, kept = 0
@@ -209,10 +221,8 @@ cdef void offer(Forms *f, const PlyWord *term) noexcept nogil:
     for at in range(f.form_length):
         f.form[kept] = f.form[at]
         kept += not run_below(f, f.terms.words + f.form[at], term)
-    f.form[kept] = intern_run(&f.terms, term + ITEMS, term[LENGTH], term[SIGNATURE])
-    if f.form[kept] == NO_RUN or kept == f.limit:
-        fail(f, TOO_WIDE if kept == f.limit else TOO_FULL)
-    f.form_length = kept + (not f.domain.failed)
+    f.form_length = kept
+    append(f, term)
 
 
 cdef int compare_words(const void *a, const void *b) noexcept nogil:

@@ -45,10 +45,11 @@ class Order(ABC):
         return [[self.pack(leaf) for leaf in inner] for inner in form]
 
     def read(self, store: Store, form: int) -> Form:
-        return frozenset(frozenset(map(self.unpack, term)) for term in store.terms(form))
+        terms = map(store.leaves, store.terms(form))
+        return frozenset(frozenset(self.unpack(store.packed(x)) for x in term) for term in terms)
 
 
-@attrs.frozen
+@attrs.frozen(cache_hash=True)
 class Componentwise(Order):
     """Numbers, or vectors compared part by part. Parts are held as doubles."""
 

@@ -1,7 +1,7 @@
 """Normal forms as small numbers, with operations that need no GIL."""
 
 cimport cython
-from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.bytes cimport PyBytes_AS_STRING
 from libc.stdlib cimport calloc, free, malloc, qsort, realloc
 from libc.string cimport memcmp, memcpy
 from plyforge_native cimport PLY_MAX_WIDTH, PlyDomain, PlyWord, ply_mix
@@ -45,14 +45,14 @@ cdef class Store:
 
     def __cinit__(
         self, Comparison comparison, callback, size_t limit, *,
-        bint flipped=False, bint collapsed=False, int memory_bits=4
+        bint flipped=False, bint collapsed=False, int answer_bits=4
     ):
         cdef Forms *f = &self.f
         self.callback = callback
         f.domain = PlyDomain(1, NONE, <void *>self, native_join, native_meet, native_leq)
         f.comparison, f.flipped, f.collapsed, f.limit = comparison, flipped, collapsed, limit
         f.most_work = max(LEAST_WORK, <long long>(4 * limit * limit))
-        f.answer_count = 1 << memory_bits
+        f.answer_count = 1 << answer_bits
         f.answers = <Answer *>calloc(f.answer_count, sizeof(Answer))
         f.term = <PlyWord *>malloc(2 * (ITEMS + limit + 1) * sizeof(PlyWord))
         f.form = <PlyWord *>malloc(2 * (limit + 1) * sizeof(PlyWord))
@@ -77,6 +77,10 @@ cdef class Store:
     def address(self):
         return <size_t>&self.f.domain
 
+    @property
+    def words(self):
+        return self.f.leaves.used + self.f.terms.used + self.f.forms.used
+
     cpdef check(self):
         cdef int failed = self.f.domain.failed
         if failed == RAISED:
@@ -86,17 +90,20 @@ cdef class Store:
             raise PlyforgeError(
                 f"the values met so far are past the limit of {megabytes} MB; search less deeply"
             )
-        if failed:
-            noun = "vectors in a front" if self.f.collapsed else "terms or clauses in a form"
-            if failed == TOO_LONG:
-                noun = f"comparisons in one operation, which goes with {self.f.limit:,} {noun}"
-            size = self.f.most_work if failed == TOO_LONG else self.f.limit
-            raise PlyforgeError(
-                f"a value is past the limit of {size:,} {noun};"
-                " search less deeply, or raise the domain's option limit="
-            )
+        if not failed:
+            return
+        if failed == TOO_LONG:
+            limit = f"{self.f.most_work:,} comparisons in one operation"
+        elif self.f.collapsed:
+            limit = f"{self.f.limit:,} vectors in a front"
+        else:
+            limit = f"{self.f.limit:,} terms or clauses in a form"
+        raise PlyforgeError(
+            f"a value is past the limit of {limit};"
+            " search less deeply, or raise the domain's option limit="
+        )
 
-    cdef size_t build(self, terms) except 0:
+    cdef size_t build(self, terms, bint reduced=False) except 0:
         cdef Forms *f = &self.f
         cdef PlyWord *so_far = f.term + ITEMS + f.limit + 1
         cdef PlyWord single[ITEMS + 1]
@@ -110,16 +117,16 @@ cdef class Store:
                 memcpy(so_far, f.term, (ITEMS + f.term[LENGTH]) * sizeof(PlyWord))
                 unite(f, so_far, single)
             self.check()
-            offer(f, f.term)
+            (append if reduced else offer)(f, f.term)
         return self.checked(finish(f, False))
 
     cdef size_t checked(self, size_t form) except 0:
         self.check()
         return form
 
-    def form(self, terms):
+    def form(self, terms, bint reduced=False):
         afresh(&self.f.domain)
-        return self.build(terms)
+        return self.build(terms, reduced)
 
     def product(self, clauses):
         cdef Forms *f = afresh(&self.f.domain)
@@ -129,16 +136,14 @@ cdef class Store:
         return form
 
     def terms(self, size_t form):
-        return [
-            [
-                PyBytes_FromStringAndSize(
-                    <char *>(self.f.leaves.words + <size_t>leaf + ITEMS),
-                    self.f.leaves.words[<size_t>leaf + LENGTH] * sizeof(PlyWord),
-                )
-                for leaf in items_of(&self.f.terms, term)
-            ]
-            for term in items_of(&self.f.forms, form)
-        ]
+        return items_of(&self.f.forms, form)
+
+    def leaves(self, size_t term):
+        return items_of(&self.f.terms, term)
+
+    def packed(self, size_t leaf):
+        cdef const PlyWord *run = self.f.leaves.words + leaf
+        return (<char *>(run + ITEMS))[:run[LENGTH] * sizeof(PlyWord)]
 
     def join(self, size_t a, size_t b):
         return self.checked(combine(afresh(&self.f.domain), JOIN, a, b))

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, islice
 from numbers import Real
 from typing import Any, Literal
 
 import attrs
 
 from plyforge import PlyforgeError
+from plyforge.plugins.domains.lattice.forms import Forms
 from plyforge.plugins.domains.lattice.orders import Componentwise, Form, Leaf, Order, parts_of
 
 
@@ -60,9 +61,11 @@ class Value:
         }
 
     def _with(self, other: Value, operation: Literal["join", "meet", "leq"]) -> Any:
-        if self._order != other._order:
+        order = self._order
+        if order is not other._order and order != other._order:
             raise PlyforgeError("these values come from lattices over different orders")
-        return _operate(operation, self._order, self._limit, self.dnf, other.dnf)
+        check_alike(order, (*_any_leaf(self.dnf), *_any_leaf(other.dnf)))
+        return Forms.operate(operation, order, self._limit, self.dnf, other.dnf)
 
     def __or__(self, other: Value) -> Value:
         return Value(self._with(other, "join"), self._order, self._limit)
@@ -92,12 +95,8 @@ class Value:
         return text if style in ("cnf", "dnf") else format(text, style)
 
 
-@lru_cache(maxsize=4096)
-def _operate(operation: str, order: Order, limit: int, a: Form, b: Form) -> Form | bool:
-    check_alike(order, (leaf for term in a | b for leaf in term))
-    store = order.store(limit)
-    answer = getattr(store, operation)(store.form(order.packed(a)), store.form(order.packed(b)))
-    return answer if isinstance(answer, bool) else order.read(store, answer)
+def _any_leaf(form: Form) -> Iterable[Leaf]:
+    return islice(next(iter(form), ()), 1)
 
 
 def check_alike(order: Order, leaves: Iterable[Leaf]) -> None:
