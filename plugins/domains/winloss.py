@@ -10,6 +10,8 @@ from plyforge import Domain, NativeValues, hookimpl
 
 LOSS, DRAW, WIN = -1, 0, 1
 _NAMES = {LOSS: "loss", DRAW: "draw", WIN: "win"}
+# Each bound takes two bits, so that OR is the greater and AND the lesser.
+_BITS = {LOSS: 0b00, DRAW: 0b01, WIN: 0b11}
 _OPEN = {(DRAW, WIN): "at least a draw", (LOSS, DRAW): "at most a draw", (LOSS, WIN): "unknown"}
 
 
@@ -24,9 +26,8 @@ class Verdict:
         return _NAMES[self.lower] if self.lower == self.upper else _OPEN[self.lower, self.upper]
 
 
-# Each bound takes two bits, 00 < 01 < 11, so that OR is the greater and AND the lesser.
 def _encode(value: Verdict) -> int:
-    return (2 ** (value.lower + 1) - 1) | (2 ** (value.upper + 1) - 1) << 2
+    return _BITS[value.lower] | _BITS[value.upper] << 2
 
 
 def _decode(bits: int) -> Verdict:

@@ -113,3 +113,12 @@ def test_winloss_says_what_a_horizon_leaves_open():
     result = search(state, domain="winloss", depth=1)
     assert (result.value_text, result.to_json()["value"]) == ("at least a draw", "unknown")
     assert not result.exact
+
+
+@pytest.mark.parametrize("algorithm", [*ALGORITHMS[:3], "alphabeta:quiescence=true"])
+def test_the_record_is_of_the_pass_that_gave_the_result(algorithm):
+    searcher = Searcher(game("chess"), algorithm, traced=True)
+    result = searcher.search(nodes=3000)
+    root = searcher.trace.root
+    assert root.constraints[-1][1:] == ("=", result.value)
+    assert sorted(child.code for child in root.children) == list(result.state.codes)

@@ -1,5 +1,6 @@
 """Random trees, small domains and plain references for the tests of the searches."""
 
+import csv
 from fractions import Fraction
 from functools import cache
 
@@ -97,15 +98,13 @@ class Subsets(Domain):
         return a & b
 
     def native(self):
+        if not self.words:
+            return None
         gap = 16 * self.words
-        return (
-            self.words
-            and NativeValues(
-                self.words,
-                lambda value: sum(1 << gap * bit for bit in value),
-                lambda bits: frozenset(bit for bit in range(4) if bits >> gap * bit & 1),
-            )
-            or None
+        return NativeValues(
+            self.words,
+            lambda value: sum(1 << gap * bit for bit in value),
+            lambda bits: frozenset(bit for bit in range(4) if bits >> gap * bit & 1),
         )
 
 
@@ -143,3 +142,31 @@ class Fractions(Domain):
 
     def expect(self, lottery):
         return sum(chance * value for chance, value in lottery)
+
+
+def table_rows(path):
+    with path.open(newline="") as lines:
+        return list(csv.DictReader(lines, delimiter="\t"))
+
+
+def pons_rows(reference, name):
+    """Connect-four positions, each with its published score."""
+    for line in (reference / "connect4_pons" / name).read_text().splitlines():
+        moves, score = line.split()
+        yield game("connect4").state(moves=list(moves)), int(score)
+
+
+def pons_score(result):
+    """For the player to move: 22 less the winner's discs at the end, or its negative."""
+    discs = (result.state.ply + result.plies + 1) // 2
+    return int(result.value) * (-1) ** result.state.seat * (22 - discs)
+
+
+def ffo_rows(reference, ids):
+    """Othello endgames, each with its score for the first player and its best moves."""
+    for row in table_rows(reference / "othello_ffo.tsv"):
+        if int(row["id"]) in ids:
+            cells, mover = row["board"].lower().replace("-", "."), row["to_move"].lower()
+            board = "/".join(cells[at : at + 8] for at in range(0, 64, 8))
+            score = int(row["score"]) * (1 if mover == "x" else -1)
+            yield game("othello").state(f"{board} {mover}"), score, row["best_moves"].split(",")

@@ -13,7 +13,6 @@ from plyforge.plugins.algorithms.alphabeta.plan import Plan
 from plyforge.plugins.algorithms.alphabeta.solving import Solving
 from plyforge.plugins.algorithms.alphabeta.values import Values, is_duel, is_numeric, payoff_levels
 
-
 _MOST_MEGABYTES = 2**20
 _SELECTIVE = ("quiescence", "reductions", "futility", "loose")
 

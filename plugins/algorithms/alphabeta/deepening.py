@@ -44,7 +44,7 @@ class Deepening:
         self._is_total = values.numeric or task.domain.total
         self._history: list[Finding] = []
         self._notes: list[str] = []
-        self._recorder = task.trace and Recorder(task.trace, state, values, plan)
+        self._recorder = Recorder(task.trace, state, values, plan) if task.trace else None
         words = values.payload_words + known.uses_history
         table = kept_table(task, (values, plan.any_depth), plan.megabytes, words)
         together = values.allow_threads and plan.megabytes and task.trace is None
@@ -65,6 +65,8 @@ class Deepening:
                 self._recorder.restart()
             finding = self._pass(depth)
             if finding is None:
+                if self._recorder:
+                    self._recorder.abandon()
                 break
             if self._recorder:
                 self._recorder.conclude(finding.value)
@@ -171,12 +173,12 @@ class Deepening:
                 break
         return self._together(found, best, complete=len(found) == len(codes))
 
-    def _together(self, found: list[Finding], value: Any, complete: bool) -> Finding:
+    def _together(self, found: list[Finding], value: Any, complete: bool) -> Finding | None:
         own = _LOWER if self._joins else _UPPER
         other = _BOTH - own
-        distinct = {finding.value for finding in found}
-        rivals = {value} if value in distinct else distinct
-        unbeaten = {mine for mine in distinct if not any(self._beats(r, mine) for r in rivals)}
+        unbeaten = self._unbeaten(list(dict.fromkeys(finding.value for finding in found)), value)
+        if unbeaten is None:
+            return None
         best = [finding for finding in found if finding.value in unbeaten]
         attaining = [finding for finding in best if finding.value == value] or best
         chosen = max(attaining, key=lambda f: f.haste if self._joins else -f.haste)
@@ -191,6 +193,21 @@ class Deepening:
         )
         codes = tuple(sorted(finding.line[0] for finding in best))
         return Finding(value, chosen.haste, sure, chosen.line, codes, settled)
+
+    def _unbeaten(self, values: list[Any], overall: Any) -> set[Any] | None:
+        """The values that no other beats, or the first such unless all are wanted."""
+        if overall in values:
+            return {value for value in values if not self._beats(overall, value)}
+        front = values[:1]
+        for value in values[1:]:
+            if self._task.stop and self._task.all_best:
+                return None
+            rest = [old for old in front if not self._beats(value, old)]
+            if len(rest) < len(front) or (
+                self._task.all_best and not any(self._beats(old, value) for old in front)
+            ):
+                front = [*rest, value]
+        return set(front)
 
     def _with_unbeaten_move(self, finding: Finding, depth: int | None) -> Finding:
         """In a partial order, one pass finds the value, but not a move that no other beats."""
@@ -238,7 +255,8 @@ class Deepening:
         texts = dict(zip(state.codes, state.moves, strict=True)) if task.all_best else {}
         plies = None
         if task.distance and exact and self._is_settled(finding, depth):
-            plies = plies_of(finding.haste) if finding.haste else len(pv)
+            drawn_in = len(pv) if state.play_all(pv).over else None
+            plies = plies_of(finding.haste) if finding.haste else drawn_in
         value = finding.value
         if self._values.levels is not None:
             value = task.domain.lift(int(value)) if exact else task.domain.estimate(int(value))

@@ -17,7 +17,7 @@ cdef class Objects:
     cdef Answer *answers
     cdef object domain, error
     cdef dict numbers, values
-    cdef PlyWord issued
+    cdef PlyWord issued, clearings
     cdef Py_ssize_t most
     cdef bint crowded
 
@@ -60,6 +60,7 @@ cdef class Objects:
         self.values = {number: self.values[number] for number in live if number in self.values}
         self.numbers = {value: number for number, value in self.values.items()}
         self.most, self.crowded = max(self.most, 2 * len(self.values)), False
+        self.clearings += 1
         memset(self.answers, 0, ANSWER_SLOTS * sizeof(Answer))
         return 0
 

@@ -31,7 +31,7 @@ cdef inline bint bring_forward(Frame *f, unsigned short wanted) noexcept nogil:
     cdef int at
     for at in range(f.count if wanted else 0):
         if fingerprint(f.moves[at]) == wanted:
-            f.moves[0], f.moves[at] = f.moves[at], f.moves[0]
+            swap_moves(f, 0, at)
             return True
     return False
 

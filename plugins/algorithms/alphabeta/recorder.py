@@ -37,6 +37,7 @@ class Recorder:
         domain = values.domain
         self._range = (plan.low, plan.high) if values.numeric else (domain.bottom, domain.top)
         self._path: list[_Open] = []
+        self._concluded: tuple[Any, int, bool] | None = None
 
     def restart(self) -> None:
         self._trace.restart()
@@ -71,7 +72,7 @@ class Recorder:
         if is_lower and is_upper:
             self._trace.leaf(value, "table" if from_table else "leaf")
         else:
-            here.node.source = "table"
+            here.node.source = "table" if from_table else "leaf"
             self._trace.learn(">=" if is_lower else "<=", value)
 
     def leave(self) -> None:
@@ -93,6 +94,12 @@ class Recorder:
             constraints[-1] = (constraints[-1][0], "=", value)
         else:
             self._trace.learn("=", value)
+        self._concluded = self._trace.root, self._trace.time, self._trace.overflowed
+
+    def abandon(self) -> None:
+        """The pass was cut short, so the record goes back to the one that the result is from."""
+        if self._concluded:
+            self._trace.root, self._trace.time, self._trace.overflowed = self._concluded
 
     def _choose(self, here: _Open, child: _Open) -> None:
         before, combine = (here.low, here.high), self._values.combine

@@ -26,13 +26,14 @@ cdef class Search(Worker):
     cdef int words, hero
     cdef bint numeric, as_they_are, remembers_lifts, tracing, has_objects, uses_history
     cdef bint plain, deep_cuts, hurries, scouts, learns, any_depth, to_the_end, checks_bounds
-    cdef bint quiescence, reductions, loose
+    cdef bint quiescence, reductions, loose, needs_noise
     cdef double low, high, futility, decisive
     cdef long long probes, probe_cuts
     cdef unsigned short first
     # Lifted scores, by open addressing: 1 + whether the game is over, the score, the value.
     cdef PlyWord *lifts
     cdef size_t lift_slots, lifts_used
+    cdef PlyWord clearings
 
     def __init__(self, task, Table table not None, values, plan, recorder):
         Worker.__init__(self, task, table)
@@ -57,6 +58,7 @@ cdef class Search(Worker):
         self.low, self.high, self.checks_bounds = plan.low, plan.high, plan.checks_bounds
         self.quiescence, self.reductions = plan.quiescence, plan.reductions
         self.futility, self.loose = plan.futility, plan.loose
+        self.needs_noise = "noisy" in known.hints and (plan.quiescence or plan.futility > 0)
         self.decisive = task.evaluator.evaluation.win or INFINITY
 
     def __dealloc__(self):
@@ -74,6 +76,8 @@ cdef class Search(Worker):
         cdef int levels = self.longest if depth is None else depth
         if window is not None:
             alpha, beta = rank_of(window[0], -MOST_HASTE), rank_of(window[1], MOST_HASTE)
+        if self.has_objects and self.clearings != self.objects.clearings:
+            forget_lifts(self)
         self.restrict(through)
         self.to_the_end, self.first = depth is None, 0 if first is None else fingerprint(first)
         self.root.on_line, self.root.length = True, 0
@@ -133,6 +137,11 @@ cdef void forget_objects(Search s, const Frame *f) noexcept with gil:
     except BaseException as error:
         s.cursor.fail(error)
     s.table.wipe()
+    forget_lifts(s)
+
+
+cdef void forget_lifts(Search s) noexcept:
+    s.clearings = s.objects.clearings
     free(s.lifts)
     s.lifts, s.lift_slots, s.lifts_used = NULL, 0, 0
 

@@ -9,12 +9,15 @@ cdef enum:
     # A level's usual size is a running mean of its subtrees' nodes, times this.
     SIZE_SCALE = 64
     # The table and the hints pay for themselves only above subtrees of some size.
-    TABLED_SIZE = 8 * SIZE_SCALE
-    HINTED_SIZE = 5 * SIZE_SCALE
+    TABLED_SIZE = 14 * SIZE_SCALE
+    HINTED_SIZE = 4 * SIZE_SCALE
+    CHILDREN_SIZE = 100 * SIZE_SCALE
     SHARED_SIZE = 60 * SIZE_SCALE
+    MOST_CHILDREN = 16
     # A look for a win in one that succeeds pays for this many that do not.
     LOOK_REWARD = 16
     MOST_LOOK_CREDIT = 1024
+    LOOK_SLOTS = 1024
 
 cdef struct Bounds:
     int lower, upper
@@ -27,22 +30,28 @@ cdef class Solver(Worker):
     cdef Frame *base
     cdef PlyKey key
     cdef int *levels
-    cdef int least_payoff, most_payoff
+    cdef PlyWord *child_keys
+    cdef int least_payoff, most_payoff, least_level, most_level
+    # How looks have fared after moves with each order hint, which often foretells them.
+    cdef int look_credits[LOOK_SLOTS]
 
     def __init__(self, task, Table table not None, int least_payoff, list levels):
         """`levels` has, for each payoff from the least up, the payoff that it counts as."""
         Worker.__init__(self, task, table)
         self.base, self.least_payoff = self.root, least_payoff
         self.most_payoff = least_payoff + len(levels) - 1
+        self.least_level, self.most_level = min(levels), max(levels)
         self.key = self.rules.symmetric_key if task.game.properties.symmetries else self.rules.key
         self.levels = <int *>malloc(len(levels) * sizeof(int))
-        if self.levels == NULL:
+        self.child_keys = <PlyWord *>malloc(8 * MOST_CHILDREN * self.rules.key_words)
+        if self.levels == NULL or self.child_keys == NULL:
             raise MemoryError()
         for at, level in enumerate(levels):
             self.levels[at] = level
 
     def __dealloc__(self):
         free(self.levels)
+        free(self.child_keys)
 
     def ask(self, int need, through=None):
         """A bound on the grade, on one side of `need` or the other, and a move; None if halted."""
@@ -50,7 +59,7 @@ cdef class Solver(Worker):
         self.restrict(through)
         with nogil:
             if may_enter(self):
-                bound = prove(self, self.base, need)
+                bound = prove(self, self.base, need, &self.base.look_credit)
         self.cursor.check()
         return None if self.halted else (bound, self.base.chosen)
 
@@ -88,7 +97,7 @@ cdef inline int final_grade(Solver s, const Frame *f) noexcept nogil:
 
 cdef inline int limit_of(Solver s, int side, int plies) noexcept nogil:
     """The best that a side can hope for, from its own view, if the game lasts this long."""
-    return side * grade(s.levels[s.most_payoff - s.least_payoff if side > 0 else 0], plies)
+    return side * grade(s.most_level if side > 0 else s.least_level, plies)
 
 
 cdef inline bint look_ahead(Solver s, Frame *f, int side, int goal, int *best) noexcept nogil:
@@ -101,6 +110,8 @@ cdef inline bint look_ahead(Solver s, Frame *f, int side, int goal, int *best) n
             f.moves[0], f.moves[at] = f.moves[at], f.moves[0]
     for at in range(f.count):
         s.rules.play(s.context, f.state, f.moves[at], after)
+        if s.context.fault:
+            return True
         if after.player == PLY_OVER:
             found = side * final_grade(s, f.below) if may_enter(s) else goal
         elif feared >= goal:
@@ -121,15 +132,47 @@ cdef inline bint look_ahead(Solver s, Frame *f, int side, int goal, int *best) n
     return most < goal
 
 
-cdef int prove(Solver s, Frame *f, int need) noexcept nogil:
+cdef inline int fetch_children(Solver s, Frame *f, PlyWord *codes) noexcept nogil:
+    """Sends for the table's entries of the first few children, so that the waits overlap."""
+    cdef int at, count = min(f.count, <int>MOST_CHILDREN), words = s.rules.key_words
+    for at in range(count):
+        s.rules.play(s.context, f.state, f.moves[at], f.below.state)
+        if s.context.fault:
+            return 0
+        s.key(s.context, f.below.state, s.child_keys + at * words)
+        codes[at] = hash_of(s.child_keys + at * words, words)
+        prefetch(s.table.bucket(codes[at]))
+    return count
+
+
+cdef inline bint child_is_known(
+    Solver s, Frame *f, const PlyWord *codes, int count, int side, int goal, int *best
+) noexcept nogil:
+    """Whether the table already shows that one of those children meets the goal."""
+    cdef int at, found
+    cdef Head head
+    cdef Bounds known
+    for at in range(count):
+        head.marks = 0
+        if s.table.read(codes[at], s.child_keys + at * s.rules.key_words, &head, <PlyWord *>&known):
+            found = side * shifted(known.lower if side > 0 else known.upper, -f.level - 1)
+            if found >= goal:
+                best[0], f.chosen = found, f.moves[at]
+                return True
+    return False
+
+
+cdef int prove(Solver s, Frame *f, int need, int *credit) noexcept nogil:
     """A lower bound if that is at least `need`, and otherwise an upper bound below it."""
     cdef int side = 1 if f.state.player == 0 else -1
     cdef int goal = need if side > 0 else 1 - need
-    cdef int best = NO_GRADE, found, at, fresh, ahead
-    cdef long long began = s.nodes, size = f.usual_size or SHARED_SIZE
+    cdef int best = NO_GRADE, found, at, fresh, ahead, fetched = 0
+    cdef PlyWord codes[MOST_CHILDREN]
+    cdef long long began = s.nodes, leaves = s.leaves, size = f.usual_size or SHARED_SIZE
     cdef bint is_base = f == s.base, tabled = s.table.buckets and size >= TABLED_SIZE
     cdef bint shares = s.table.shared and tabled and size >= SHARED_SIZE
     cdef Bounds known = Bounds(-limit_of(s, -1, 1), limit_of(s, 1, 1))
+    cdef bint hinted
     cdef Head head
     cdef Frame *child
     cdef PlyMove move
@@ -138,30 +181,41 @@ cdef int prove(Solver s, Frame *f, int need) noexcept nogil:
         s.endless = s.halted = True
     if s.halted or not list_moves(s, f):
         return 0
-    if f.look_credit >= -LOOK_REWARD or is_base or (
+    hinted = s.has_order and size >= HINTED_SIZE and f.count > 1
+    if credit[0] >= -LOOK_REWARD or is_base or (
         limit_of(s, side, f.level + 2) < goal or -limit_of(s, -side, f.level + 2) >= goal
     ):
         if look_ahead(s, f, side, goal, &best):
-            f.look_credit = min(f.look_credit + LOOK_REWARD, MOST_LOOK_CREDIT)
+            if s.leaves > leaves and best >= goal:
+                credit[0] = min(credit[0] + LOOK_REWARD, MOST_LOOK_CREDIT)
             return side * best
-        f.look_credit -= 1
-    elif s.nodes % 64 == 0:
-        f.look_credit = -LOOK_REWARD
+        credit[0] = max(credit[0] - 1, -LOOK_REWARD - 1)
+    elif s.nodes % 128 == 0:
+        credit[0] = -LOOK_REWARD
 
     head.marks = head.depth = head.move = 0
     if tabled:
         find_key(s, f, s.key)
+        prefetch(s.table.bucket(f.code))
+        if size >= CHILDREN_SIZE:
+            fetched = fetch_children(s, f, codes)
+    # Weighing the moves fills the wait for memory.
+    if not s.context.fault:
+        weigh_moves(s, f, 0, hinted, not s.has_order)
+    if s.context.fault:
+        return 0
+    if tabled:
         if s.table.read(f.code, f.key, &head, <PlyWord *>&known) and not is_base:
             if shifted(known.lower, -f.level) >= need:
                 return shifted(known.lower, -f.level)
             if shifted(known.upper, -f.level) < need:
                 return shifted(known.upper, -f.level)
+        if child_is_known(s, f, codes, fetched, side, goal, &best):
+            return side * best
 
     child, fresh, ahead = f.below, f.count, bring_forward(f, head.move)
     for at in range(f.count):
-        if at >= ahead and at < f.count - 1:
-            if at == ahead:
-                weigh_moves(s, f, at, s.has_order and size >= HINTED_SIZE, not s.has_order)
+        if at >= ahead:
             if shares and at:
                 fresh = pick_free_move(s, f, at, fresh)
             else:
@@ -175,7 +229,10 @@ cdef int prove(Solver s, Frame *f, int need) noexcept nogil:
         else:
             if shares:
                 set_busy(s, f, move, True)
-            found = side * prove(s, child, need)
+            credit = &child.look_credit
+            if hinted:
+                credit = s.look_credits + (ply_mix(f.promise[at] >> 32) & (LOOK_SLOTS - 1))
+            found = side * prove(s, child, need, credit)
             if shares:
                 set_busy(s, f, move, False)
         if s.halted or s.context.fault:

@@ -37,7 +37,9 @@ class Solving:
     def __init__(self, task: Task, plan: Plan, levels: dict[int, int]) -> None:
         self._task, self._joins = task, task.state.seat == 0
         self._least, self._most = min(levels.values()), max(levels.values())
-        self._lower, self._upper = grade_of(self._least, 1), grade_of(self._most, 1)
+        self._wins_by_moving = task.game.properties.last_mover_never_loses
+        self._lower = self._possible(grade_of(self._least, 1), 1)
+        self._upper = self._possible(grade_of(self._most, 1), -1)
         self._move, self._move_is_proved = task.state.codes[0], False
         self._quick_plies, self._stride = 1, 1
         table = kept_table(task, "grades", plan.megabytes, 1)
@@ -95,16 +97,27 @@ class Solving:
         guess = domain.estimate(self._task.evaluator.exact(self._task.state) if exactly else 0)
         return domain.join(domain.lift(lower), domain.meet(domain.lift(upper), guess))
 
+    def _possible(self, grade: int, way: int) -> int:
+        """This grade or the next, if a win comes only on the winner's own move."""
+        payoff = _payoff(grade)
+        if not (payoff and self._wins_by_moving):
+            return grade
+        ends_on_my_move = plies_of(grade - payoff * GRADES_TO_A_PAYOFF) % 2 == 1
+        return grade if ends_on_my_move == ((payoff > 0) == self._joins) else grade + way
+
     def _narrow(self, need: int, until: int) -> bool:
         """Asks whether the grade is at least this. False if the nodes ran out first."""
+        # Of two questions that mean the same, the one with the shorter lines is far cheaper.
+        if need != _at_least(_payoff(need)):
+            need = self._possible(need, 1) if need > 0 else self._possible(need - 1, -1) + 1
         answer = self.team.run(lambda solver: solver.ask(need), until - self.team.nodes)
         if answer is None:
             return False
         bound, move = answer
         if bound >= need:
-            self._lower = bound
+            self._lower = self._possible(bound, 1)
         else:
-            self._upper = bound
+            self._upper = self._possible(bound, -1)
         succeeded = (bound >= need) == self._joins
         if succeeded or not self._move_is_proved:
             self._move, self._move_is_proved = move, succeeded

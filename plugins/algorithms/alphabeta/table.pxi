@@ -174,8 +174,9 @@ cdef class Table:
             unlock(&(<Head *>first).lock)
         elif least != -2 and self.buckets < self.most_buckets:
             self.added += 1
-            if 3 * self.added > self.buckets * self.ways:
-                self.grow(min(4 * self.buckets, self.most_buckets))
+            # A crowded table loses a few small entries, but stays in the processor's cache.
+            if self.added > self.buckets * self.ways:
+                self.grow(2 * self.buckets)
 
     cdef void grow(self, size_t buckets) noexcept nogil:
         """Each old bucket splits among new ones of its own, so every entry finds room."""

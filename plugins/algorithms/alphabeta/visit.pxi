@@ -28,11 +28,24 @@ cdef inline Value visit(Search s, Frame *f, int depth, Value alpha, Value beta) 
         if s.to_the_end:
             s.endless = s.halted = True
         value = scored(s, f, alpha)
+    elif s.tracing and depth <= 0 and f.state.player != PLY_CHANCE:
+        # The noisy moves past the horizon are recorded as one leaf.
+        s.tracing = False
+        value = branch(s, f, depth, alpha, beta)
+        s.tracing = True
+        record_value(s, value, bounds_of(value, alpha, beta), False)
     else:
         value = branch(s, f, depth, alpha, beta)
     if s.tracing and f.level and not is_halted(s):
         record_exit(s)
     return value
+
+
+cdef inline int bounds_of(Value value, Value alpha, Value beta) noexcept nogil:
+    if Value is Rank:
+        return LOWER if value >= beta else UPPER if value <= alpha else BOTH
+    else:
+        return BOTH
 
 
 cdef inline Value scored(Search s, Frame *f, Value like) noexcept nogil:
@@ -98,11 +111,10 @@ cdef inline int pack(
 
     A number is stored as a bound. In a lattice that is unsound, so the window is stored too.
     """
-    cdef int bounds = BOTH, words = words_in(s, value)
+    cdef int bounds = bounds_of(value, alpha, beta), words = words_in(s, value)
     if s.uses_history:
         payload[s.table.payload_words - 1] = digest
     if Value is Rank:
-        bounds = LOWER if value >= beta else UPPER if value <= alpha else BOTH
         value = seen_from(value, f.state.ply - s.root.state.ply)
         memcpy(payload, &value, 8 * words)
     else:
@@ -184,14 +196,14 @@ cdef inline Value choose(
         if is_halted(s) or leq(s, high, low):
             return best
     if Value is Rank:
-        if s.futility and 0 < depth <= FUTILE_DEPTH and f.level and not f.on_line:
+        if s.futility and 0 < depth <= FUTILE_DEPTH and beta == alpha + 1:
             lead = lead_over(s, f, joins, beta if joins else alpha)
             if lead >= s.futility * depth:
                 return scored(s, f, alpha)
-            quiet_is_futile = -lead_over_both(lead, alpha, beta) >= s.futility * (depth + 0.5)
+            quiet_is_futile = -lead >= s.futility * (depth + 0.5)
     if not list_moves(s, f):
         return best
-    if s.tracing and depth > 0:
+    if s.tracing:
         record_branch(s, f, f.count)
     if s.plain:
         left_to_right(f)
@@ -206,9 +218,8 @@ cdef inline Value choose(
     for at in range(f.count):
         if not s.plain and at >= ahead:
             if at == ahead and depth > 0:
-                weigh_moves(
-                    s, f, at, s.quiescence or s.has_order and depth > 1, s.learns
-                )
+                # Above a leaf, a move's hint would cost about as much as its value.
+                weigh_moves(s, f, at, s.needs_noise or s.has_order and depth > 1, s.learns)
             if shares and at:
                 fresh = pick_free_move(s, f, at, fresh)
             else:
@@ -224,7 +235,7 @@ cdef inline Value choose(
         if shares:
             set_busy(s, f, move, True)
         if Value is Rank:
-            if at and s.scouts and depth > 1:
+            if at and s.scouts and depth > 1 - s.quiescence:
                 found = scout(s, f, at, left, low, high, joins)
             else:
                 child.on_line = f.on_line
@@ -298,11 +309,6 @@ cdef inline double lead_over(Search s, Frame *f, bint joins, Rank goal) noexcept
     if fabs(number) >= s.decisive:
         return 0
     return number_at(s, f) - number if joins else number - number_at(s, f)
-
-
-cdef inline double lead_over_both(double lead, Rank alpha, Rank beta) noexcept nogil:
-    """From the lead over the far end of the window, the lead over its near end."""
-    return lead + (number_of(beta) - number_of(alpha))
 
 
 cdef inline void keep_noisy_moves(Search s, Frame *f) noexcept nogil:

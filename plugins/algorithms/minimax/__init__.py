@@ -38,13 +38,14 @@ class Expectimax(Algorithm):
 
     def search(self, task: Task) -> Result:
         walk = Walk(task, _is_max_n(task))
-        notes = (_MAX_N,) if _is_max_n(task) else ()
-        result = None
+        notes: tuple[str, ...] = (_MAX_N,) if _is_max_n(task) else ()
+        result = recorded = None
         try:
             for depth in _passes(task):
                 if task.trace is not None:
                     task.trace.restart()
                 result = attrs.evolve(_finished(task, walk, depth), notes=notes)
+                recorded = task.trace and (task.trace.root, task.trace.time, task.trace.overflowed)
                 task.report(result)
                 if result.exact and not (task.all_best and walk.met_horizon):
                     break
@@ -52,6 +53,8 @@ class Expectimax(Algorithm):
             notes += (_ENDLESS,)
         except Halted:
             pass
+        if task.trace and recorded:  # The pass that the result is from, not one cut short.
+            task.trace.root, task.trace.time, task.trace.overflowed = recorded
         result = result or _unfinished(task, walk)
         return attrs.evolve(result, nodes=walk.nodes, leaves=walk.leaves, notes=notes)
 
