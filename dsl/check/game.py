@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -59,6 +60,19 @@ _MISSPELLINGS_SHOWN = 20
 _FRAMES = 50 * limits.NESTING
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Syntax trees hold no cycles, and scanning a large one as it grows doubles the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def check(source: Source, parameters: Mapping[str, object], finder: Finder) -> r.Rules | GameTree:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     top = Span(source, 1, 1)
