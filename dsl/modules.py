@@ -29,6 +29,7 @@ _GROUPS: dict[type, str] = {
     s.Prefer: "preferences",
     s.StartText: "start",
 }
+_RULES = (s.Players, s.Board, s.Piece, s.Var, s.Move, s.Ending)
 
 
 @cache
@@ -46,18 +47,42 @@ def merge(source: Source, finder: Finder, entered: list[str] | None = None) -> l
         _check_version(s.Version(Span(source, line, 1), stated[1]))
     inherited: list[s.Node] = []
     own: list[s.Node] = []
+    bases: list[list[s.Node]] = []
     for declaration in parse(source):
         if isinstance(declaration, s.Version):
             _check_version(declaration)
         elif isinstance(declaration, s.Use):
-            inherited = _extend(inherited, _used(declaration, finder, entered))
+            bases.append(_used(declaration, finder, entered))
+            inherited = _extend(inherited, bases[-1])
         elif isinstance(declaration, s.Drop):
             for name in declaration.names:
                 inherited = _drop(inherited, name)
         else:
             own.append(declaration)
     _check_unique(own)
-    return _extend(inherited, own)
+    merged = _extend(inherited, own)
+    doubtful = {node for base in bases for node in _doubtful_symmetries(base, merged)}
+    return [node for node in merged if node not in doubtful]
+
+
+def _doubtful_symmetries(base: list[s.Node], merged: list[s.Node]) -> list[s.Node]:
+    """A symmetry is a claim about its own file's rules. Under others it could falsify a search."""
+    symmetries: list[s.Node] = [node for node in base if isinstance(node, s.Symmetry)]
+    if not symmetries:
+        return []
+    changed = set(base) ^ set(merged)
+    mentioned = set(s.words_in(tuple(base)))
+    parameters = {node.name.word for node in base if isinstance(node, s.Param)}
+
+    def alters_rules(node: s.Node) -> bool:
+        if isinstance(node, s.Param) and node.name.word in parameters:
+            return False
+        if isinstance(node, s.Def | s.Param):
+            # A new name matters too, if it hides one of the library's.
+            return node.name.word in mentioned
+        return node.keyword != "start" if isinstance(node, s.Section) else isinstance(node, _RULES)
+
+    return symmetries if any(map(alters_rules, changed)) else []
 
 
 def _check_version(version: s.Version) -> None:

@@ -114,8 +114,8 @@ class _GameChecker:
         parameters, initial = self._set_up(given)
         seats = range(len(context.players))
         endings, whole_payoffs = self._endings()
-        move_checkers = [MoveChecker(self.checker, self.mistakes) for _ in seats]
-        players = [self._player(seat, move_checkers[seat], endings[seat]) for seat in seats]
+        by_seat = [MoveChecker(self.checker, self.mistakes) for _ in seats]
+        players = [self._player(seat, by_seat[seat], endings[seat]) for seat in seats]
         symmetries = self._symmetries()
         zero_sum = analysis.is_zero_sum(
             context.payoffs, [node.keyword for node in self._all(s.Ending)]
@@ -127,7 +127,7 @@ class _GameChecker:
         self.mistakes += islice(misspelt, _MISSPELLINGS_SHOWN)
         self._stop_if_mistaken()
         check_questions(players, self._moves())
-        steps = tuple(tuple(checker.steps) for checker in move_checkers)
+        steps = tuple(tuple(checker.steps) for checker in by_seat)
         every = [step for p in players for move in p.moves for step in r.statements(move.body)]
         marks, variables = tuple(context.marks), tuple(context.variables.values())
         key_fields = analysis.key_fields(context.piece_fields(), variables, players, marks)
