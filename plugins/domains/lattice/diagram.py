@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from html import escape
 from itertools import pairwise
-from statistics import fmean
 
 import attrs
 
@@ -77,8 +76,9 @@ def _untangle(rows: list[list[_Stop]]) -> None:
     """Sweeps down and up, sorting each row by where its neighbours in the last one stand."""
     for sweep in range(_SWEEPS):
         for row in rows[::-1] if sweep % 2 else rows:
-            pulls = {stop: (stop.below if sweep % 2 else stop.above) or [stop] for stop in row}
-            row.sort(key=lambda stop, pulls=pulls: fmean(s.x for s in pulls[stop]))  # type: ignore[misc]
+            near = {stop: (stop.below if sweep % 2 else stop.above) or [stop] for stop in row}
+            pull = {stop: sum(s.x for s in near[stop]) / len(near[stop]) for stop in row}
+            row.sort(key=pull.__getitem__)
             left = -(sum(stop.width + _GAP for stop in row) - _GAP) / 2
             for stop in row:
                 stop.x, left = left + stop.width / 2, left + stop.width + _GAP

@@ -38,7 +38,10 @@ class Function:
                 raise OverflowError
         except (ArithmeticError, ValueError) as error:
             why = "too large or too small" if isinstance(error, OverflowError) else "undefined"
-            raise PlyforgeError(f"the utility {self.text} is {why} at x = {amount}") from None
+            advice = "; use another utility function, or another evaluation"
+            raise PlyforgeError(
+                f"the utility {self.text} is {why} at x = {amount}{advice}"
+            ) from None
         if self.exact and not isinstance(utility, Rational):
             raise PlyforgeError(f"the utility {self.text} does not give fractions; drop exact=true")
         self._least = min(self._least, (utility, amount))
