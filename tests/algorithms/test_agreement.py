@@ -80,6 +80,15 @@ def test_the_ends_of_games_that_have_no_small_size(name):
     assert len(values) >= 2
 
 
+@pytest.mark.parametrize("name", ["mcts", "policy"])
+def test_rolls_count_by_their_probability(name):
+    mover, opponent = [13, 0, 1, 0, 0, 1], [14, 1]
+    rows = (",".join(map(str, [*row, *[0] * (26 - len(row))])) for row in (mover, opponent))
+    result = solve(compiled("backgammon").state(f"{'/'.join(rows)} x"), name)
+    assert result.exact and result.move is None
+    assert (result.value + 1) / 2 == pytest.approx(19 / 36)
+
+
 def test_graphs_with_cycles():
     game, seen = compiled(WEB), set()
     for salt in range(300):

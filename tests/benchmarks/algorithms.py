@@ -19,7 +19,6 @@ RIVALS = [
     ("breakthrough", "breakthrough", 25),
     ("othello", "othello", 50),
 ]
-SECONDS_A_MOVE = 0.005
 PIG = """
 import json, resource, time, plyforge
 game = plyforge.load("pig")
@@ -122,10 +121,10 @@ def one_game(searcher, rival, simulations, number):
     return ours.payoffs[seat], spent
 
 
-def match_row(name, rival_name, games):
+def match_row(name, rival_name, games, seconds):
     """After each game our simulations are set anew, so that we use no more time than they do."""
     game, rival = load(name), pyspiel.load_game(rival_name)
-    theirs = max(2, int(rival_rate(rival_name, 0.05) * SECONDS_A_MOVE))
+    theirs = max(2, int(rival_rate(rival_name, 0.05) * seconds))
     ours, wins, draws, totals = 5 * theirs, 0, 0, [0.0, 0.0]
     for number in range(-3, games):
         payoff, spent = one_game(Searcher(game, "mcts"), rival, (ours, theirs), number % 1000)
@@ -137,7 +136,13 @@ def match_row(name, rival_name, games):
         f"{wins} wins and {draws} draws in {games}; {totals[0]:.1f} s against {totals[1]:.1f} s,"
         f" {ours:,} simulations a move against {theirs:,}"
     )
-    return Row(f"mcts against MCTSBot, {name}", 100 * wins / games, "% won", 75, detail=detail)
+    return Row(
+        f"mcts against MCTSBot, {name}, {seconds} s a move",
+        100 * wins / games,
+        "% won",
+        75,
+        detail=detail,
+    )
 
 
 def measure(quick):
@@ -146,7 +151,7 @@ def measure(quick):
     yield idastar_row(2_000_000 if quick else 20_000_000)
     yield from pig_rows()
     for ours, theirs, _ in [] if quick else RIVALS:
-        yield match_row(ours, theirs, 100)
+        yield match_row(ours, theirs, 100, 0.01)
 
 
 def measure_long():
@@ -166,3 +171,5 @@ def measure_long():
         assert not result.exact or result.cost == length, position
         solved += result.exact
     yield Row("Korf's instances, by idastar", solved, "of 100")
+    for ours, theirs, _ in RIVALS:
+        yield match_row(ours, theirs, 100, 0.1)

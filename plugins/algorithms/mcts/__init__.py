@@ -15,6 +15,7 @@ from plyforge.plugins.algorithms.toolkit import Scoring
 
 _REPORT_SECONDS = 0.25
 _BATCH = 2000
+_NOISE = 1e-14
 # How far back to look for a position that does not say how it was reached.
 _USUAL_PLIES = 2
 
@@ -142,7 +143,7 @@ class Mcts(Algorithm):
         line: list[int] = []
         if branches and not state.is_chance:
             best = _best(_merged([leader]) if settled else branches, settled, state.codes, scoring)
-            value = value if settled else best.value
+            value = value if settled else _tidy(best)
             line = max((tree.line_after(best.code) for tree in [leader, *trees]), key=len)
             line = leader.line_after(best.code) if settled else line or [best.code]
         elif not settled:
@@ -152,7 +153,7 @@ class Mcts(Algorithm):
         simulations = sum(tree.simulations for tree in trees)
         texts = dict(zip(state.codes, state.moves, strict=True))
         moves = [
-            {"move": texts[b.code], "visits": b.visits, "mean": b.value + 0.0, "exact": b.proved}
+            {"move": texts[b.code], "visits": b.visits, "mean": _tidy(b), "exact": b.proved}
             for b in sorted(branches, key=lambda branch: (-branch.visits, branch.code))
         ]
         return scoring.result(
@@ -169,7 +170,7 @@ class Mcts(Algorithm):
     def _notes(self, task: Task, trees: Sequence[Tree]) -> Iterator[str]:
         unfinished = sum(tree.unfinished for tree in trees)
         if self.cutoff is not None and not task.solving:
-            yield f"Playouts were cut off after {self.cutoff:,} moves, and scored by the evaluation."
+            yield f"Playouts were cut off after {self.cutoff:,} moves and scored by the evaluation."
         elif task.budget.depth is None and (
             unfinished or any(tree.depth >= GAME_LENGTH for tree in trees)
         ):
@@ -183,6 +184,11 @@ class Mcts(Algorithm):
 
 def _batches(total: int) -> Iterator[int]:
     return (min(_BATCH, total - done) for done in range(0, total, _BATCH))
+
+
+def _tidy(branch: _Branch) -> float:
+    """A running mean of wins and losses that cancel out comes to rest a hair from 0."""
+    return 0.0 if abs(branch.value) < _NOISE and not branch.settled else branch.value + 0.0
 
 
 def _merged(trees: Sequence[Tree]) -> list[_Branch]:

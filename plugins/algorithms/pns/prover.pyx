@@ -219,9 +219,9 @@ cdef class Prover(Goals):
                         order[size], size = edges[at].target, size + 1
                         numbers[edges[at].target] = size
                 if listed:
-                    nodes.append(sorted(
-                        [(edges[at].move, numbers[edges[at].target] - 1) for at in range(first, last)]
-                    ))
+                    nodes.append(sorted([
+                        (edges[at].move, numbers[edges[at].target] - 1) for at in range(first, last)
+                    ]))
         finally:
             free(order)
         return least, guessed, size, nodes

@@ -13,7 +13,7 @@ from plyforge.plugins.algorithms.policy.graph import Graph
 from plyforge.plugins.algorithms.toolkit import Scoring
 
 # The rest of the time is for solving what was found.
-_SHARE_OF_TIME_TO_EXPLORE = 0.5
+_SHARE_OF_TIME_TO_EXPLORE = 1 / 3
 _EDGES_AT_ONCE = 500
 _REPORT_SECONDS = 0.25
 

@@ -145,8 +145,8 @@ def unread_fields(game: Game) -> list[int]:
         return []
     indexed = [v for v in outline.variables if v.dimensions and not outline.pieces]
     board = [*(v for v in indexed if v.dimensions[0].over == "cell"), *indexed][:1]
-    before = board or [None] * bool(outline.pieces)
-    fields = [*before, None, *(v for v in outline.variables if v not in board)]
+    pieces, player = [None] * bool(outline.pieces), None
+    fields = [*pieces, *board, player, *(v for v in outline.variables if v not in board)]
     return [at for at, field in enumerate(fields) if field in outline.unread]
 
 

@@ -250,6 +250,7 @@ cdef class Deepening(Planner):
         cdef double left, spent, limit = self.bound * (1 + SLACK)
         cdef Frame *frame = self.frame(self.frames.used - 1)
         cdef const Option *option
+        cdef PlyState *before
         cdef PlyState *here
         cdef PlyState *there
         while self.nodes < enough:
@@ -270,7 +271,8 @@ cdef class Deepening(Planner):
                 return
             # A move that undoes the last is so common that it is worth catching without a key.
             if self.frames.used > 1 and fields_suffice and there.player != PLY_OVER:
-                if same_words(<PlyWord *>(there + 1), <PlyWord *>(<char *>(here + 1) - size), words):
+                before = <PlyState *>(<char *>here - size)
+                if same_words(<PlyWord *>(there + 1), <PlyWord *>(before + 1), words):
                     self.looped = True
                     continue
             self.nodes += 1
