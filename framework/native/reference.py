@@ -5,8 +5,8 @@ Positions and routes are numbered as they are met, and kept for as long as the g
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Hashable
+import itertools
+from collections.abc import Hashable, Iterator
 from typing import TypeAlias
 
 import attrs
@@ -21,26 +21,14 @@ _STEP_SHIFT = 32
 
 
 @attrs.define
-class _Numbering:
-    items: list[Hashable] = attrs.field(factory=list)
-    _numbers: dict[Hashable, int] = attrs.field(factory=dict)
-    _lock: threading.Lock = attrs.field(factory=threading.Lock)
-
-    def number(self, item: Hashable) -> int:
-        with self._lock:
-            if self._numbers.setdefault(item, len(self.items)) == len(self.items):
-                self.items.append(item)
-            return self._numbers[item]
-
-
-@attrs.define
 class ReferenceGame:
     interpreter: Interpreter
     layout: Layout
     _positions: dict[int, Position] = attrs.field(factory=dict)
     _latest: dict[bool, tuple[int, list[Steps]]] = attrs.field(factory=dict)
-    _tails: dict[int, Steps] = attrs.field(factory=lambda: {0: ()})
-    _numbering: _Numbering = attrs.field(factory=lambda: _Numbering([()], {(): 0}))
+    _long_routes: dict[tuple[int, int], Steps] = attrs.field(factory=dict)
+    _numbers: dict[Hashable, int] = attrs.field(factory=lambda: {(): 0})
+    _counter: Iterator[int] = attrs.field(factory=lambda: itertools.count(1))
 
     def start(self, _number: int) -> Made:
         return self._made(self.interpreter.start(), judged=False)
@@ -54,17 +42,19 @@ class ReferenceGame:
 
     def moves(self, number: int, merge: bool) -> list[int]:
         codes = []
-        for route in self._routes(number, merge):
-            self._tails[tail := self._numbering.number(route[1:])] = route[1:]
-            codes.append(route[0] << _STEP_SHIFT | tail)
+        for place, route in enumerate(self._routes(number, merge), 1):
+            codes.append(route[0] << _STEP_SHIFT)
+            if len(route) > 1:
+                codes[-1] |= 2 * place + merge
+                self._long_routes[number, codes[-1]] = route
         return codes
 
     def steps(self, number: int) -> list[int]:
         routes = self._routes(number, merge=False)
         return sorted({route[0] << _STEP_SHIFT for route in routes})
 
-    def route(self, _number: int, move: int) -> Steps:
-        return (move >> _STEP_SHIFT, *self._tails[move & (1 << _STEP_SHIFT) - 1])
+    def route(self, number: int, move: int) -> Steps:
+        return self._long_routes.get((number, move), (move >> _STEP_SHIFT,))
 
     def play(self, number: int, move: int) -> Made:
         return self._made(self.interpreter.play(self._positions[number], self.route(number, move)))
@@ -99,10 +89,13 @@ class ReferenceGame:
     def key(self, number: int) -> int:
         position = self._positions[number]
         parts = (*self.interpreter.rules.key_fields, MOVER, ENDING, HOLDERS)
-        return self._numbering.number(("key", position.steps, *(position.fields[p] for p in parts)))
+        return self._number(("key", position.steps, *(position.fields[p] for p in parts)))
 
     def digest(self, number: int) -> int:
-        return self._numbering.number(tuple(sorted(self._positions[number].history)))
+        return self._number(tuple(sorted(self._positions[number].history)))
+
+    def _number(self, item: Hashable) -> int:
+        return self._numbers.setdefault(item, next(self._counter))
 
     def _routes(self, number: int, merge: bool) -> list[Steps]:
         latest = self._latest.get(merge)
@@ -118,7 +111,7 @@ class ReferenceGame:
         return [(label, value) for taken, label, value in run.notes if taken > since]
 
     def _made(self, position: Position, judged: bool = True) -> Made:
-        number = self._numbering.number(
+        number = self._number(
             (*position.fields.values(), *attrs.astuple(position, recurse=False)[1:])
         )
         self._positions[number] = position

@@ -33,6 +33,7 @@ def assert_random_games_agree(native, reference, *, games, steps, seed=0):
         for _ in range(steps):
             seen = observe(fast)
             assert seen == observe(plain)
+            assert fast.moves == plain.moves
             if fast.over:
                 break
             if chance.random() < 0.5:

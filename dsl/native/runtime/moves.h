@@ -1,5 +1,6 @@
-/* Whole moves. The first step's code is in the top bits. Below it, each later step is one digit
- * of a mixed-radix number: its place among the offers, which a replay lists in the same order. */
+/* Whole moves. The first step's code is in the top bits, and owns the range of codes below them.
+ * Each later step divides the range evenly among its offers, which a replay lists in the same
+ * order. */
 
 typedef struct {
     PlyMove *out; /* null to count only */
@@ -41,7 +42,7 @@ INLINE int has_room(PlyContext *c, const State *s, const Listing *l, int more) {
 }
 
 /* Lists every way on from a state that a step has just reached. */
-SHARED void extend(PlyContext *c, const State *s, PlyMove move, PlyWord radix, int merge,
+SHARED void extend(PlyContext *c, const State *s, PlyMove move, PlyWord range, int merge,
                    Listing *l) {
     if (!goes_on(s)) {
         if (!meets_goal(s) || (merge && !is_new(c, s)) || !has_room(c, s, l, 1)) return;
@@ -52,22 +53,21 @@ SHARED void extend(PlyContext *c, const State *s, PlyMove move, PlyWord radix, i
     if (merge && !is_new(c, s)) return;
     const Offers *o = look_deeper(c, s);
     if (!o) return;
-    if (RARELY((unsigned __int128)radix * o->total > (PlyWord)1 << STEP_SHIFT))
-        fault(c, s, FAULT_STEPS);
-    PlyWord next_radix = radix * o->total;
+    PlyWord share = o->total ? range / o->total : 1;
+    if (RARELY(!share)) fault(c, s, FAULT_STEPS);
     State next;
     for (int group = 0; group < o->groups && !c->fault; group++) {
         int size = count(o->members[group]);
         if (flags_of(o, group)) {
             EACH_MEMBER(left, o->members[group]) {
                 if (attempt(c, s, code_at(o, group, lowest(left)), &next))
-                    extend(c, &next, move, next_radix, merge, l);
-                move += radix;
+                    extend(c, &next, move, share, merge, l);
+                move += share;
             }
         } else if (has_room(c, s, l, size)) {
-            for (int at = 0; l->out && at < size; at++) l->out[l->count + at] = move + at * radix;
+            for (int at = 0; l->out && at < size; at++) l->out[l->count + at] = move + at * share;
             l->count += size;
-            move += size * radix;
+            move += size * share;
         }
     }
     look_back(c);
@@ -87,7 +87,7 @@ INLINE void list_tried(PlyContext *c, State *from, const Offers *o, int group, i
                 l->merge = block_of(from, code)->move + 2;
                 new_round(c);
             }
-            extend(c, &next, move_of(code), 1, merge, l);
+            extend(c, &next, move_of(code), move_of(1), merge, l);
         } else if (can_finish(c, &next) && has_room(c, &next, l, 1)) {
             if (l->out) l->out[l->count] = move_of(code);
             l->count++;
@@ -117,24 +117,26 @@ INLINE int list_for(PlyContext *c, const State *s, int seat, int whole, int merg
 }
 
 /* The next step of a move that is being replayed. */
-SHARED unsigned later_step(PlyContext *c, const State *s, PlyMove *digits) {
+SHARED unsigned later_step(PlyContext *c, const State *s, PlyMove *offset, PlyWord *range) {
     Offers o;
     gather_any(c, s, &o);
-    if (RARELY(!o.total)) return fault(c, s, FAULT_DEAD_END), 0;
-    int place = *digits % o.total;
-    *digits /= o.total;
+    if (RARELY(!o.total || !(*range /= o.total))) return fault(c, s, FAULT_DEAD_END), 0;
+    PlyWord place = *offset / *range;
+    *offset %= *range;
+    if (RARELY(place >= (PlyWord)o.total)) return fault(c, s, FAULT_DEAD_END), 0;
     return nth_code(&o, place);
 }
 
 /* Runs STEP on each `code` of a move in turn. */
-#define REPLAY(s, move, whole, STEP)                               \
-    do {                                                           \
-        unsigned code = (move) >> STEP_SHIFT;                      \
-        PlyMove digits = (move) - move_of(code);                   \
-        int by_chance = is_chance(s);                              \
-        do STEP;                                                   \
-        while ((whole) && !by_chance && goes_on(s) && !c->fault && \
-               (code = later_step(c, s, &digits), !c->fault));     \
+#define REPLAY(s, move, whole, STEP)                                   \
+    do {                                                               \
+        unsigned code = (move) >> STEP_SHIFT;                          \
+        PlyMove offset = (move) - move_of(code);                       \
+        PlyWord range = move_of(1);                                    \
+        int by_chance = is_chance(s);                                  \
+        do STEP;                                                       \
+        while ((whole) && !by_chance && goes_on(s) && !c->fault &&     \
+               (code = later_step(c, s, &offset, &range), !c->fault)); \
     } while (0)
 
 /* Makes a move, or one step, and leaves the end rules to the caller. */
