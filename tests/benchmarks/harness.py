@@ -62,14 +62,14 @@ def first_report(name):
 
 def measure(quick):
     timed_match("random", 1, 1)
-    wall, records = timed_match("mcts:time=0.01", 10 if quick else 20, 1)
+    wall, records = timed_match("mcts:time=0.01", 20 if quick else 40, 1)
     thinking = sum(sum(record.seconds) for record in records)
     moves = sum(len(record.moves) - record.opening for record in records)
     detail = f"{moves:,} moves of {1000 * thinking / moves:.1f} ms; start-up included"
     yield Row("harness's cost at 10 ms a move", 100 * (wall / thinking - 1), "%", 5, True, detail)
     if quick:
         return
-    (one, alone), (two, shared) = (timed_match("mcts:nodes=3000", 40, n) for n in (1, 2))
+    (one, alone), (two, shared) = (timed_match("mcts:nodes=3000", 60, n) for n in (1, 2))
     assert alone == shared
     yield Row("two workers over one", one / two, "×", 1.8, detail=f"{one:.1f} s, {two:.1f} s")
     yield first_report("connect4")
