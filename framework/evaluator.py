@@ -38,6 +38,10 @@ class PythonEvaluation:
 class Evaluator(Scorer):
     """Call it on a state. For native loops, `address` points at a `PlyEvaluator`."""
 
+    game: Game
+    evaluation: Evaluation
+    is_payoffs: bool
+
     def __init__(
         self,
         game: Game,

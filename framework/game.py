@@ -57,6 +57,12 @@ class Recipe:
 class Game:
     """A game with its parameters fixed. Get one from `load` or `loads`."""
 
+    name: str
+    backend: Backend
+    outline: Outline
+    recipe: Recipe
+    start: State
+
     def __init__(
         self,
         name: str,
@@ -67,7 +73,7 @@ class Game:
     ) -> None:
         built = build(source, parameters, finder, backend)
         self.name, self.backend = name, backend
-        self.outline: Outline = built.outline
+        self.outline = built.outline
         self._source, self._finder, self._given = source, finder, dict(parameters)
         written = {name: str(value).lower() for name, value in self.parameters.items()}
         self.recipe = Recipe(name, source.text, finder.pack(), written)
@@ -79,7 +85,7 @@ class Game:
             self._host = TreeHost(self, built.layout)
         else:
             self._host = RulesHost(self, self.outline, built.layout)
-        self.start: State = self._host.first_state(
+        self.start = self._host.first_state(
             Table(built.address, built.keep_alive, self._host, State)
         )
 

@@ -28,6 +28,10 @@ _SCORES = {"number": "numbers", "vector": "vectors", "outcome": "outcomes"}
 class Searcher:
     """One pairing, checked at once. Its tables and trees last from one search to the next."""
 
+    game: Game
+    domain: Domain[Any]
+    algorithm: Algorithm
+
     def __init__(
         self,
         game: Game,
