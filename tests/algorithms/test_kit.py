@@ -8,7 +8,7 @@ import pytest
 from plyforge import Algorithm, Result, loads
 from plyforge.plugins.algorithms.policy import Policy
 from plyforge.testing import algorithms as kit
-from plyforge.testing.algorithms import check_algorithm
+from plyforge.testing import check_algorithm
 
 BUILT_IN = [
     *("minimax", "expectimax", "alphabeta", "alphabeta:plain=true", "random"),
