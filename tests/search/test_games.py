@@ -76,11 +76,8 @@ def test_other_domains_agree_with_minimax(domain, which):
         state = random_state(rng, played, rng.randint(0, moves))
         wanted = search(state, "minimax", domain=domain, depth=depth - 1, all_best=True)
         result = kept.search(state, depth=depth - 1)
-        if result.depth == depth - 1 or domain == "winloss":
-            assert result.value == wanted.value
-            assert result.move in wanted.best_moves
-        else:
-            assert result.exact
+        assert result.value == wanted.value
+        assert result.move in wanted.best_moves
 
 
 @pytest.mark.parametrize("which", [3, 7, 8, 10, 12, 14, 16, 18, 21])

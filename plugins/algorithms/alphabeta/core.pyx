@@ -3,7 +3,7 @@
 cimport cython
 from libc.math cimport INFINITY, fabs, isfinite, log
 from libc.stdlib cimport calloc, free, malloc, realloc
-from libc.string cimport memcpy, memmove, memset
+from libc.string cimport memcpy, memset
 from plyforge_native cimport (
     PLY_CHANCE,
     PLY_MAX_PLAYERS,

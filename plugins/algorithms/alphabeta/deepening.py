@@ -73,7 +73,7 @@ class Deepening:
             self._history.append(finding)
             result = self._result(finding, depth)
             self._task.report(result)
-            if self._is_settled(finding, depth) and finding.best_are_sure:
+            if self._may_stop(finding) and self._is_settled(finding, depth):
                 break
         result = result or self._unfinished()
         at_limit = result.depth >= GAME_LENGTH and not result.exact
@@ -155,10 +155,10 @@ class Deepening:
         if not self._plan.plain:
             codes = tuple(sorted(codes, key=lambda code: code != self._last_move))
         found: list[Finding] = []
-        best = None
+        best, ideal = None, task.domain.top if self._joins else task.domain.bottom
         for code in codes:
             window = None
-            if values.numeric and best is not None and math.isfinite(best):
+            if best is not None and math.isfinite(best):
                 slack = self._slack(best)
                 window = (best - slack, math.inf) if self._joins else (-math.inf, best + slack)
             self._team.leader.nodes -= bool(found)  # The root counts once.
@@ -166,11 +166,13 @@ class Deepening:
             if finding is None:
                 return None
             found.append(attrs.evolve(finding, line=finding.line or (code,)))
-            best = values.combine(self._joins, [finding.value] + ([] if best is None else [best]))
-            if not task.all_best and best == (
-                task.domain.top if self._joins else task.domain.bottom
-            ):
+            if values.numeric:
+                best = values.combine(
+                    self._joins, [finding.value, finding.value if best is None else best]
+                )
+            if not task.all_best and finding.value == ideal:
                 break
+        best = values.combine(self._joins, [finding.value for finding in found])
         return self._together(found, best, complete=len(found) == len(codes))
 
     def _together(self, found: list[Finding], value: Any, complete: bool) -> Finding | None:
@@ -239,6 +241,16 @@ class Deepening:
             return _BOTH
         (least, most), leq = self._values.extremes, self._values.leq
         return finding.sure | _LOWER * leq(finding.value, least) | _UPPER * leq(most, finding.value)
+
+    def _may_stop(self, finding: Finding) -> bool:
+        """A domain may rate a guess above any win, and a depth that was asked for would show it."""
+        task = self._task
+        return finding.best_are_sure and (
+            finding.sure == _BOTH
+            or task.budget.depth is None
+            or self._values.lifts_as_they_are
+            or hasattr(task.domain, "is_settled")
+        )
 
     def _is_settled(self, finding: Finding, depth: int | None) -> bool:
         """The value is proved, and no quicker win can be hiding past the horizon."""

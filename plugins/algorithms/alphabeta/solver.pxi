@@ -132,6 +132,31 @@ cdef inline bint look_ahead(Solver s, Frame *f, int side, int goal, int *best) n
     return most < goal
 
 
+cdef inline bint is_known(
+    Solver s, const Frame *f, int need, Head *head, Bounds *known, int *bound
+) noexcept nogil:
+    if not s.table.read(f.code, f.key, head, <PlyWord *>known) or f == s.base:
+        return False
+    cdef int lower = shifted(known.lower, -f.level), upper = shifted(known.upper, -f.level)
+    if lower < need <= upper:
+        return False
+    bound[0] = lower if lower >= need else upper
+    return True
+
+
+cdef inline void remember(
+    Solver s, const Frame *f, int need, Head *head, Bounds *known, int bound, long long nodes
+) noexcept nogil:
+    if s.halted or s.context.fault or f == s.base and s.restricted:
+        return
+    if bound >= need:
+        known.lower = shifted(bound, f.level)
+    else:
+        known.upper = shifted(bound, f.level)
+    head.worth = max(head.worth if head.marks else 0, bit_length(nodes))
+    s.table.write(f.code, f.key, head, <PlyWord *>known)
+
+
 cdef inline int fetch_children(Solver s, Frame *f, PlyWord *codes) noexcept nogil:
     """Sends for the table's entries of the first few children, so that the waits overlap."""
     cdef int at, count = min(f.count, <int>MOST_CHILDREN), words = s.rules.key_words
@@ -169,16 +194,22 @@ cdef int prove(Solver s, Frame *f, int need, int *credit) noexcept nogil:
     cdef int best = NO_GRADE, found, at, fresh, ahead, fetched = 0
     cdef PlyWord codes[MOST_CHILDREN]
     cdef long long began = s.nodes, leaves = s.leaves, size = f.usual_size or SHARED_SIZE
-    cdef bint is_base = f == s.base, tabled = s.table.buckets and size >= TABLED_SIZE
+    # Where the last position had many moves, listing them costs more than a wait for the table.
+    cdef bint is_wide = f.count > MOST_CHILDREN, is_base = f == s.base, hinted
+    cdef bint tabled = s.table.buckets and (is_wide or size >= TABLED_SIZE)
     cdef bint shares = s.table.shared and tabled and size >= SHARED_SIZE
     cdef Bounds known = Bounds(-limit_of(s, -1, 1), limit_of(s, 1, 1))
-    cdef bint hinted
     cdef Head head
     cdef Frame *child
     cdef PlyMove move
 
     if f.level >= s.longest:
         s.endless = s.halted = True
+    head.marks = head.depth = head.move = 0
+    if tabled and is_wide:
+        find_key(s, f, s.key)
+        if is_known(s, f, need, &head, &known, &best):
+            return best
     if s.halted or not list_moves(s, f):
         return 0
     hinted = s.has_order and size >= HINTED_SIZE and f.count > 1
@@ -188,30 +219,27 @@ cdef int prove(Solver s, Frame *f, int need, int *credit) noexcept nogil:
         if look_ahead(s, f, side, goal, &best):
             if s.leaves > leaves and best >= goal:
                 credit[0] = min(credit[0] + LOOK_REWARD, MOST_LOOK_CREDIT)
+            if tabled and is_wide:
+                remember(s, f, need, &head, &known, side * best, 1)
             return side * best
         credit[0] = max(credit[0] - 1, -LOOK_REWARD - 1)
     elif s.nodes % 128 == 0:
         credit[0] = -LOOK_REWARD
 
-    head.marks = head.depth = head.move = 0
-    if tabled:
+    if tabled and not is_wide:
         find_key(s, f, s.key)
         prefetch(s.table.bucket(f.code))
-        if size >= CHILDREN_SIZE:
-            fetched = fetch_children(s, f, codes)
+    if tabled and size >= CHILDREN_SIZE:
+        fetched = fetch_children(s, f, codes)
     # Weighing the moves fills the wait for memory.
     if not s.context.fault:
         weigh_moves(s, f, 0, hinted, not s.has_order)
     if s.context.fault:
         return 0
-    if tabled:
-        if s.table.read(f.code, f.key, &head, <PlyWord *>&known) and not is_base:
-            if shifted(known.lower, -f.level) >= need:
-                return shifted(known.lower, -f.level)
-            if shifted(known.upper, -f.level) < need:
-                return shifted(known.upper, -f.level)
-        if child_is_known(s, f, codes, fetched, side, goal, &best):
-            return side * best
+    if tabled and not is_wide and is_known(s, f, need, &head, &known, &best):
+        return best
+    if child_is_known(s, f, codes, fetched, side, goal, &best):
+        return side * best
 
     child, fresh, ahead = f.below, f.count, bring_forward(f, head.move)
     for at in range(f.count):
@@ -249,13 +277,9 @@ cdef int prove(Solver s, Frame *f, int need, int *credit) noexcept nogil:
     size = SIZE_SCALE * (s.nodes - began)
     f.usual_size += (size - f.usual_size) // 32 if f.usual_size else size
     best *= side
-    if s.table.buckets and (tabled or size >= 4 * TABLED_SIZE) and not (is_base and s.restricted):
-        if not tabled:
-            find_key(s, f, s.key)
-        if best >= need:
-            known.lower = shifted(best, f.level)
-        else:
-            known.upper = shifted(best, f.level)
-        head.worth = max(head.worth if head.marks else 0, bit_length(s.nodes - began))
-        s.table.write(f.code, f.key, &head, <PlyWord *>&known)
+    if s.table.buckets and not tabled and size >= 4 * TABLED_SIZE:
+        find_key(s, f, s.key)
+        tabled = True
+    if tabled:
+        remember(s, f, need, &head, &known, best, s.nodes - began)
     return best

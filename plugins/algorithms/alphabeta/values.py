@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 from plyforge import NativeValues, NumericDomain, PlyforgeError, Score, State, Task
@@ -135,7 +135,11 @@ class Values:
     def combine(self, joins: bool, values: Sequence[Any]) -> Any:
         if self.numeric:
             return max(values) if joins else min(values)
-        return reduce(self.domain.join if joins else self.domain.meet, values)
+        if len(values) == 1:
+            return values[0]
+        half = len(values) // 2  # In halves, so that few operations meet a large value.
+        parts = self.combine(joins, values[:half]), self.combine(joins, values[half:])
+        return self.domain.join(*parts) if joins else self.domain.meet(*parts)
 
     @cached_property
     def extremes(self) -> tuple[Any, Any]:
