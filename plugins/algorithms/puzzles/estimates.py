@@ -54,7 +54,7 @@ class EstimateReport:
                 f" which costs {self.worst.cost:g} by: {' '.join(self.worst.plan)}"
             )
         if not self.checked:
-            found = f"No win lies among the {self.positions:,} positions, so nothing was checked."
+            found = f"No win lies among {self.positions:,} positions, so nothing was checked."
         else:
             found = f"{self.estimate} is never too high in the {self.checked:,} positions checked."
         more = " There are more: a smaller instance can be checked in full."
