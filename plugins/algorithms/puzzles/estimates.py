@@ -50,8 +50,9 @@ class EstimateReport:
         if self.worst is not None:
             return (
                 f"{self.estimate} is too high in {self.overestimates:,} of {self.checked:,}"
-                f' positions. At worst it gives {self.worst.estimate:g} for "{self.worst.position}",'
-                f" which costs {self.worst.cost:g} by: {' '.join(self.worst.plan)}"
+                f" positions. At worst it gives {self.worst.estimate:g} for"
+                f' "{self.worst.position}", which costs {self.worst.cost:g}'
+                f" by: {' '.join(self.worst.plan)}"
             )
         if not self.checked:
             found = f"No win lies among {self.positions:,} positions, so nothing was checked."
