@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
+import attrs
+
 from plyforge.dsl import rules as r
-from plyforge.dsl.expr import Expr, Type, local
+from plyforge.dsl import sets
+from plyforge.dsl.expr import FALSE, NOWHERE, Expr, Type, local, walk
 from plyforge.dsl.outline import Field, Outline
 
 Content = Collection[Field]
@@ -33,6 +36,54 @@ def contents(outline: Outline) -> list[Content]:
         planes = [kind.field] if kind.field else []
         found += [planes] if kind.neutral else [[side, *planes] for side in outline.sides]
     return found
+
+
+@attrs.define
+class Planes:
+    """Gives one form to all the ways of saying which pieces a set holds.
+
+    Kinds exclude each other, and so do owners: `mine & knight & pawn` is nothing, and
+    `mine - king & rook` is `mine & rook`.
+    """
+
+    outline: Outline
+    _forms: dict[frozenset[int], list[Expr]] = attrs.field(factory=dict)
+    _held: dict[Expr, frozenset[int] | None] = attrs.field(factory=dict)
+
+    def simplified(self, node: Expr) -> Expr:
+        if node.op != "intersection" or node.can_fault:
+            return node
+        known = {p: held for p in node.args if (held := self._contents_in(p)) is not None}
+        if len(known) < 2:
+            return node
+        common = frozenset.intersection(*known.values())
+        if not common:
+            return NOWHERE
+        if common not in self._forms:
+            kept = list(known)
+            for part in known:
+                others = [known[other] for other in kept if other is not part]
+                if others and frozenset.intersection(*others) == common:
+                    kept.remove(part)
+            self._forms[common] = kept
+        return sets.intersection(*self._forms[common], *(p for p in node.args if p not in known))
+
+    def _contents_in(self, part: Expr) -> frozenset[int] | None:
+        if part not in self._held:
+            pure = all(
+                p.op in ("field", "outside", "union", "intersection") or p is FALSE
+                for p in walk(part)
+            )
+            answers = (
+                [holds_for(part, c, self.outline) for c in contents(self.outline)]
+                if pure
+                else [None]
+            )
+            known = None not in answers
+            self._held[part] = (
+                frozenset(n for n, held in enumerate(answers) if held) if known else None
+            )
+        return self._held[part]
 
 
 def are_all_own(among: Expr, seat: int, outline: Outline) -> bool:

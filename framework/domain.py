@@ -58,6 +58,8 @@ class Domain(ABC, Generic[V]):
     """Any two values are comparable."""
     distributive: ClassVar[bool] = False
     """Allows deep cuts and a table. A total order is distributive without saying so."""
+    exact: bool = False
+    """Scores and chances are given to it as `Fraction`s."""
 
     @property
     @abstractmethod
@@ -83,6 +85,10 @@ class Domain(ABC, Generic[V]):
     def estimate(self, score: Any) -> V:
         """The value of an unfinished position at the horizon."""
         return self.lift(score)
+
+    def is_settled(self, value: V) -> bool:
+        """Whether no deeper search can change this value, which is then exact."""
+        return False
 
     def expect(self, lottery: Sequence[tuple[Fraction, V]]) -> V:
         """The value of a chance node. A domain that leaves this out is refused games of chance."""

@@ -9,6 +9,7 @@ import attrs
 
 from plyforge.dsl import algebra, sets
 from plyforge.dsl.board import Relation, members
+from plyforge.dsl.contents import Planes
 from plyforge.dsl.evaluate import FaultError, Frame
 from plyforge.dsl.expr import FALSE, TRUE, Expr, Local, Type, cells, const, local, make, walk
 from plyforge.dsl.native.threats import Threat, is_sparse, over_each
@@ -29,18 +30,30 @@ class Optimiser:
     words: int
     _done: dict[Expr, Expr] = attrs.field(factory=dict)
     _work_left: int = 20 * _TABULATING_WORK
+    _planes: Planes = attrs.Factory(lambda self: Planes(self.outline), takes_self=True)
+    _simplified: dict[Expr, Expr] = attrs.field(factory=dict)
+    _bundles: dict[tuple[object, ...], Expr] = attrs.field(factory=dict)
 
     def __call__(self, node: Expr) -> Expr:
+        return self._done.get(node) or self._improve(self._simplify(node))
+
+    def _simplify(self, node: Expr) -> Expr:
+        if node not in self._simplified and node not in self._done:
+            args = tuple([self._simplify(arg) for arg in node.args])
+            self._simplified[node] = self._planes.simplified(rebuild(node, args))
+        return self._simplified.get(node, node)
+
+    def _improve(self, node: Expr) -> Expr:
         if node not in self._done:
             better = self._as_table(node) or self._rewritten(node)
             if better is None:
-                better = rebuild(node, tuple([self(arg) for arg in node.args]))
+                better = rebuild(node, tuple([self._improve(arg) for arg in node.args]))
             self._done[node] = self._done[better] = better
         return self._done[node]
 
     def _rewritten(self, node: Expr) -> Expr | None:
         if threat := Threat.read(node, self.outline):
-            return self(threat.backwards())
+            return self._improve(threat.backwards())
         if node.op == "union":
             return self._rays_cell_by_cell(node)
         if node.op == "fold":
@@ -107,7 +120,7 @@ class Optimiser:
         weights = self._tabulated(body, local(cell))
         if not weights or initial is not FALSE:
             return None
-        least, among = min(weights.values()), self(bounds[0])
+        least, among = min(weights.values()), self._improve(bounds[0])
         digits = (max(weights.values()) - least).bit_length()
         if digits * self.words > _MOST_BIT_PLANES * 2 or digits > _MOST_BIT_PLANES:
             return None
@@ -129,7 +142,7 @@ class Optimiser:
         if bounds == tuple(ends):
             return None
         term = rest if op == "either" else algebra.cond(rest, body.args[1], initial)
-        return self(sets.fold(op, variable, initial, term, bounds))
+        return self._improve(sets.fold(op, variable, initial, term, bounds))
 
     def scanned(
         self, variable: Local, bounds: tuple[Expr, ...], condition: Expr
@@ -189,14 +202,15 @@ class Optimiser:
             return None
 
         def bundled(start: Expr, over: Expr, ways: list[Relation]) -> Expr:
-            return over_each(
+            loop = over_each(
                 "union",
                 start,
                 lambda c: sets.union(*(sets.closure("ray", c, w, over) for w in ways)),
             )
+            return self._bundles.setdefault((start, over, *ways), loop)
 
         others = [part for part in node.args if part.op != "ray" or part.args not in bundles]
-        return self(
+        return self._improve(
             sets.union(
                 *others, *(bundled(start, over, ways) for (start, over), ways in bundles.items())
             )
@@ -216,7 +230,7 @@ class Optimiser:
                 return sets.single(algebra.table(number, tuple(f[0] for f in by_number), Type.CELL))
             return algebra.table(number, tuple(sum(1 << c for c in f) for f in by_number), Type.SET)
 
-        return self(over_each("union", among, reached))
+        return self._improve(over_each("union", among, reached))
 
     def _as_sweep(self, node: Expr) -> Expr | None:
         """A ray from one cell is its whole line, cut after the first cell that stops it."""
@@ -234,11 +248,13 @@ class Optimiser:
         ):
             return None
         line = algebra.table(
-            self(sets.number_of(start.args[0])), _lines(way, start.high.bit_length()), Type.SET
+            self._improve(sets.number_of(start.args[0])),
+            _lines(way, start.high.bit_length()),
+            Type.SET,
         )
         if over.is_const and not way.step(-1) & ~over.value:
             return line
-        return make("sweep", Type.SET, (line, self(over)), rising.pop(), 0, node.high)
+        return make("sweep", Type.SET, (line, self._improve(over)), rising.pop(), 0, node.high)
 
 
 def _lines(way: Relation, count: int) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from plyforge import GAME_LENGTH, Result, Task
+from plyforge import GAME_LENGTH, Domain, Result, Task
 from plyforge.plugins.algorithms.alphabeta.core import Search, plies_of
 from plyforge.plugins.algorithms.alphabeta.plan import Plan
 from plyforge.plugins.algorithms.alphabeta.recorder import Recorder
@@ -236,8 +236,7 @@ class Deepening:
         """With the bounds that hold because no game can end better, or worse."""
         if finding.sure == _BOTH:
             return _BOTH
-        is_settled = getattr(self._task.domain, "is_settled", None)
-        if is_settled and not self._values.numeric and is_settled(finding.value):
+        if not self._values.numeric and self._task.domain.is_settled(finding.value):
             return _BOTH
         (least, most), leq = self._values.extremes, self._values.leq
         return finding.sure | _LOWER * leq(finding.value, least) | _UPPER * leq(most, finding.value)
@@ -249,7 +248,7 @@ class Deepening:
             finding.sure == _BOTH
             or task.budget.depth is None
             or self._values.lifts_as_they_are
-            or hasattr(task.domain, "is_settled")
+            or type(task.domain).is_settled is not Domain.is_settled
         )
 
     def _is_settled(self, finding: Finding, depth: int | None) -> bool:

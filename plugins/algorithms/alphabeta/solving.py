@@ -90,11 +90,10 @@ class Solving:
     def _value(self) -> Any:
         """What is proved; or else the horizon's guess, brought within the proved bounds."""
         domain = self._task.domain
-        exactly = getattr(domain, "exact", False)
         lower, upper = (_payoff(grade) for grade in (self._lower, self._upper))
         if lower == upper:
             return domain.lift(lower)
-        guess = domain.estimate(self._task.evaluator.exact(self._task.state) if exactly else 0)
+        guess = domain.estimate(self._task.evaluator.exact(self._task.state) if domain.exact else 0)
         return domain.join(domain.lift(lower), domain.meet(domain.lift(upper), guess))
 
     def _possible(self, grade: int, way: int) -> int:

@@ -22,7 +22,7 @@ def is_duel(task: Task) -> bool:
 
 
 def is_numeric(task: Task) -> bool:
-    return isinstance(task.domain, NumericDomain) and not getattr(task.domain, "exact", False)
+    return isinstance(task.domain, NumericDomain) and not task.domain.exact
 
 
 def whole_payoffs(task: Task) -> range | None:
@@ -70,7 +70,7 @@ class Values:
         domain, known = task.domain, task.game.properties
         self.domain, self.evaluator, self.hero, self.levels = domain, task.evaluator, hero, levels
         self.is_tree, self._payoffs = known.is_tree, whole_payoffs(task)
-        self.in_fractions = levels is None and bool(getattr(domain, "exact", False))
+        self.in_fractions = levels is None and domain.exact
         self.numeric = levels is not None or is_numeric(task)
         self.lifts_as_they_are = (
             is_numeric(task)

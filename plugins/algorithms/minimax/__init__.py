@@ -120,8 +120,8 @@ def _is_decided(task: Task, value: Any) -> bool:
     """Whether the value is one that only finished positions can yield."""
     if _is_max_n(task):
         return False
-    if is_settled := getattr(task.domain, "is_settled", None):
-        return bool(is_settled(value))
+    if task.domain.is_settled(value):
+        return True
     known, domain = task.evaluator.evaluation, task.domain
     if task.game.properties.chance or not isinstance(value, float):
         return False

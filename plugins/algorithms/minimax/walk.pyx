@@ -78,7 +78,7 @@ cdef class Walk:
         self.most_nodes = 2**62 if task.budget.nodes is None else task.budget.nodes
         self.listed, self.levels, self.lifted = bytearray(8 * self.rules.max_moves), [], {}
         self.is_tree = task.game.properties.is_tree
-        self.in_fractions = bool(getattr(self.domain, "exact", False))
+        self.in_fractions = self.domain.exact
         self.numeric = isinstance(self.domain, NumericDomain) and not self.in_fractions
         kind = type(self.domain)
         self.as_they_are = (
