@@ -6,8 +6,9 @@ Each question about it runs the move again from its first line.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeAlias
 
 import attrs
@@ -65,8 +66,22 @@ class Run(Frame):
     excess: int | None = None
     next_player: int = 0
     score: int = 0
-    notes: list[tuple[int, int | str, Any]] = attrs.field(factory=list)
-    """What was said or hinted: after how many steps, the phrase or kind of hint, the value."""
+    _notes: list[tuple[int, int | str, Callable[[], Any]]] = attrs.field(factory=list)
+    """Texts and hints are worked out only when asked for, so they cannot fault a move."""
+
+    def said(self, since: int = 0) -> list[tuple[int, int]]:
+        """The phrases and their values, after so many steps."""
+        return [(label, value()) for label, value in self._since(since) if isinstance(label, int)]
+
+    def hints(self, since: int) -> dict[str, float]:
+        totals: dict[str, float] = {}
+        for label, value in self._since(since):
+            if isinstance(label, str):
+                totals[label] = totals.get(label, 0.0) + value()
+        return totals
+
+    def _since(self, steps: int) -> list[tuple[int | str, Callable[[], Any]]]:
+        return [(label, value) for taken, label, value in self._notes if taken > (steps or -1)]
 
     def answer(self, question: Expr) -> int:
         if question.op == "seen":
@@ -107,7 +122,8 @@ class Run(Frame):
                         if not self.game.lenient:
                             raise _StopError
                 case r.Say(label, value) | r.Hint(label, value):
-                    self.notes.append((self.taken, label, self.value(value)))
+                    now = attrs.evolve(self, fields=dict(self.fields), locals=dict(self.locals))
+                    self._notes.append((self.taken, label, partial(now.value, value)))
                 case r.Next(player):
                     self.next_player = self.value(player)
                 case r.Forget():

@@ -71,11 +71,10 @@ def _failed_requirement(state: State, text: str) -> Span | None:
     for move in interpreter.rules.players[state.mover].moves:
         with suppress(FaultError):
             for run in itertools.islice(interpreter.attempts(position, move, ()), _ATTEMPTS):
-                said = [(label, value) for _, label, value in run.notes if isinstance(label, int)]
                 if (
                     run.failed
                     and run.steps
-                    and move_text(game.outline, state.mover, run.steps[0], said) == text
+                    and move_text(game.outline, state.mover, run.steps[0], run.said()) == text
                 ):
                     return run.failed
     return None

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import attrs
 
 from plyforge.dsl.expr import ENDING, HOLDERS, MOVER
-from plyforge.dsl.interpreter import Interpreter, Position, Steps
+from plyforge.dsl.interpreter import Interpreter, Position, Run, Steps
 from plyforge.dsl.layout import Layout
 from plyforge.state import CHANCE, OVER
 
@@ -63,16 +63,10 @@ class ReferenceGame:
         return self.interpreter.odds(self._positions[number])
 
     def said(self, number: int, move: int) -> list[tuple[int, int]]:
-        return [
-            (label, value) for label, value in self._notes(number, move) if isinstance(label, int)
-        ]
+        return self._run(number, move).said(len(self._positions[number].steps))
 
     def hints(self, number: int, move: int) -> dict[str, float]:
-        totals: dict[str, float] = {}
-        for label, value in self._notes(number, move):
-            if isinstance(label, str):
-                totals[label] = totals.get(label, 0.0) + value
-        return totals
+        return self._run(number, move).hints(len(self._positions[number].steps))
 
     def evaluate(self, number: int, which: int, seat: int) -> list[float]:
         position, players = self._positions[number], self.interpreter.rules.players
@@ -104,11 +98,9 @@ class ReferenceGame:
             self._latest[merge] = latest
         return latest[1]
 
-    def _notes(self, number: int, move: int) -> list[tuple[int | str, int]]:
+    def _run(self, number: int, move: int) -> Run:
         position = self._positions[number]
-        run = self.interpreter.run(position, position.steps + self.route(number, move))
-        since = len(position.steps) or -1
-        return [(label, value) for taken, label, value in run.notes if taken > since]
+        return self.interpreter.run(position, position.steps + self.route(number, move))
 
     def _made(self, position: Position, judged: bool = True) -> Made:
         number = self._number(

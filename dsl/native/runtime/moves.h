@@ -103,6 +103,9 @@ INLINE int list_for(PlyContext *c, const State *s, int seat, int whole, int merg
     if (HAS_UNSURE || HAS_LONG_MOVES) c->effort = 0;
     gather(c, s, seat, &o);
     if (!out && !HAS_UNSURE && !HAS_LONG_MOVES) return o.total;
+#if MOVES_RECALL
+    if (o.total > 8) sift_history(c, from);
+#endif
     for (int group = 0; group < o.groups; group++) {
         if (flags_of(&o, group) & (whole ? UNSURE | GOES_ON : UNSURE)) {
             list_tried(c, from, &o, group, whole, &aimed, &l);
@@ -113,6 +116,7 @@ INLINE int list_for(PlyContext *c, const State *s, int seat, int whole, int merg
                 out[l.count++] = move_of(code_at(&o, group, lowest(left)));
         }
     }
+    if (MOVES_RECALL) work(c)->sifted_top = 0;
     return l.count;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
 
 #define LEVELS (HAS_UNSURE || HAS_LONG_MOVES ? STEPS_IN_A_MOVE : 0)
 #define PERFT_ROOM (32 * MOST_MOVES + (1 << 20))
+#define SIEVE_WORDS 64
 #define MET_BITS 18
 #define MOST_MET (sizeof(State) > 512 ? (1 << 26) / sizeof(State) : 1 << (MET_BITS - 1))
 
@@ -33,6 +34,8 @@ typedef struct {
 typedef struct {
     Flood floods[FLOODS];
     int level;
+    int sifted_top; /* 1 + the end of the history that the sieve is for, or 0 */
+    PlyWord sieve[MOVES_RECALL * SIEVE_WORDS];
     unsigned round, met_count;
     Offers levels[LEVELS];
     PlyMove perft_moves[PERFT_ROOM];
@@ -181,7 +184,19 @@ INLINE void forget(State *s) {
     s->digest = 0;
 }
 
+/* Before many steps are tried from one position: marks which hashes its history may hold. */
+INLINE void sift_history(PlyContext *c, const State *s) {
+    Work *w = work(c);
+    __builtin_memset(w->sieve, 0, sizeof w->sieve);
+    for (int at = (s->head.top - s->head.known) * MARKS; at < s->head.top * MARKS; at++)
+        w->sieve[c->history[at] / 64 % SIEVE_WORDS] |= 1ull << c->history[at] % 64;
+    w->sifted_top = s->head.top + 1;
+}
+
 INLINE Int times_seen(PlyContext *c, const State *s, int mark, PlyWord hash) {
+    if (MOVES_RECALL && work(c)->sifted_top == s->head.top + 1 &&
+        !(work(c)->sieve[hash / 64 % SIEVE_WORDS] >> hash % 64 & 1))
+        return 0;
     typedef Int Four __attribute__((vector_size(32), aligned(8)));
     const PlyWord *entries = c->history + (s->head.top - s->head.known) * MARKS + mark;
     Four found = {0};

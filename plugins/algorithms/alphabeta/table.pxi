@@ -75,7 +75,7 @@ cdef class Table:
         self.buckets = min(<size_t>FIRST_BUCKETS, self.most_buckets)
         try:
             self.memory = mmap.mmap(
-                -1, 8 * self.bucket_words * self.most_buckets, flags=mmap.MAP_PRIVATE
+                -1, 8 * self.bucket_words * self.most_buckets, access=mmap.ACCESS_COPY
             )
         except OSError:
             raise PlyforgeError(f"there is no room for a table of {megabytes:g} MB") from None
