@@ -12,12 +12,13 @@ from lark.lark import PostLex
 
 from plyforge.dsl import limits, slips, syntax
 from plyforge.dsl.builder import TreeBuilder
-from plyforge.dsl.errors import Diagnostic, Source, SourceError, Span, past_limit
+from plyforge.dsl.errors import Diagnostic, LimitError, Source, SourceError, Span, past_limit
 
 _BEFORE_A_VALUE = frozenset(
     [*"=+-*/%|&^<>,", "//", "**", "..", "==", "!=", "<=", ">=", "+=", "-=", "|=", "&=", "^="]
 ) | {"and", "or", "not", "in", "when"}
 _MISTAKES_SHOWN = 8
+_DATA = frozenset(["tree", "node", "outcomes", "prefer", "test"])
 _TERMINAL_WORDS = {
     "NAME": "a name",
     "NUMBER": "a number",
@@ -29,8 +30,12 @@ _TERMINAL_WORDS = {
 }
 
 
+class _TooLongError(Exception):
+    """The rules go past their limit at this line and column."""
+
+
 class _LineJoiner(PostLex):
-    """Drops the line ends inside brackets and after an operator."""
+    """Drops the line ends inside brackets and after an operator, and stops at vast rules."""
 
     # Lexing whole names everywhere stops `winner` from being read as `win ner`.
     always_accept = ("_NL", "NAME")
@@ -38,7 +43,14 @@ class _LineJoiner(PostLex):
     def process(self, stream: Iterator[lark.Token]) -> Iterator[lark.Token]:
         previous = ""
         opens_a_block: list[bool] = []
+        begins, is_data, length = True, False, 0
         for token in stream:
+            is_data = token in _DATA if begins else is_data
+            if not is_data and token.type != "_NL":
+                # Text with braces is parsed later, so it counts by its characters.
+                length += len(token) if "{" in token else 1
+                if length > limits.RULE_TOKENS:
+                    raise _TooLongError(token.line, token.column)
             if token.type == "_NL":
                 # Outside a block, a comma at the end of a line only ends its list.
                 goes_on = previous in _BEFORE_A_VALUE and (previous != "," or bool(opens_a_block))
@@ -49,6 +61,7 @@ class _LineJoiner(PostLex):
             elif token in (")", "]", "}") and opens_a_block:
                 opens_a_block.pop()
             previous = token.value
+            begins = not opens_a_block and (token.type == "_NL" or token == ";")
             yield token
 
 
@@ -74,6 +87,8 @@ def parse(source: Source) -> tuple[syntax.Node, ...]:
         origin = Span(source, skipped + 1, 1)
         try:
             declarations = _run("\n".join(lines[skipped:]) + "\n", "file", origin)
+        except LimitError as error:
+            raise LimitError(*found, *error.diagnostics) from None
         except SourceError as error:
             found.extend(error.diagnostics)
             after = range(max(found[-1].span.line, skipped + 1), len(lines))
@@ -94,6 +109,9 @@ def _run(text: str, start: str, origin: Span) -> tuple[syntax.Node, ...]:
     builder = TreeBuilder(origin)
     try:
         nodes: tuple[syntax.Node, ...] = builder.transform(_parser().parse(text, start=start))
+    except _TooLongError as error:
+        span = builder.place(*error.args)
+        raise past_limit(span, "words and signs in a file's rules", limits.RULE_TOKENS) from None
     except UnexpectedCharacters as error:
         span = builder.place(error.line, error.column)
         raise SourceError(Diagnostic(span, slips.describe_character(error.char))) from None

@@ -47,6 +47,7 @@ _EXAMPLES = {
 _NOT_A_STATEMENT = {
     **dict.fromkeys(("put", "remove", "carry"), " without brackets, as in remove(from)"),
     "var": "; inside a block, write let",
+    "return": "; a def with a value is written: def twice(n) = 2 * n",
 }
 _DECLARATION = re.compile(
     rf"(?:{'|'.join(_EXAMPLES)}|win|lose|draw|score|start|after|settle|chance|estimate|symmetry"
@@ -130,9 +131,19 @@ class Surprise:
             return "; join conditions with 'and' and 'or'"
         if "'when'" in expected and "if" in before.split():
             return "; an end rule says 'when', not 'if'"
+        if word == "~" or re.search(r"& *not *$", before[-200:]):
+            return "; a - b leaves the cells of b out of a"
+        if word in ("where", "when") and "pick" in before.split():
+            return "; a pick is narrowed with 'if'"
+        if word == "," and "'in'" in expected:
+            return "; each name has its own source, as in: a in mine, b in empty"
+        if word == ":" and "'{'" in expected and "'or'" in expected:
+            return "; a block stands in { braces }"
         if word == "=" and "'or'" in expected:
             return "; compare with =="
         first = next(iter(before.split()), "")
+        if {"'is'", "'are'"} <= expected:
+            return "; a test's line reads like: perft 2 is 72"
         in_expression = "'or'" in expected or self._wanted() == "a value"
         if first in _EXAMPLES and "{" not in before and (first == "var" or not in_expression):
             return f"; write it as in: {_EXAMPLES[first]}"

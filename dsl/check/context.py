@@ -10,7 +10,7 @@ import attrs
 
 from plyforge.dsl import algebra, limits, sets, syntax
 from plyforge.dsl.board import Board, Relation
-from plyforge.dsl.check.values import Choice, Ratio, Sort, Value, Words, describe
+from plyforge.dsl.check.values import Choice, Ratio, Sort, Value, Words, describe, describe_non_set
 from plyforge.dsl.errors import Diagnostic, Span, mistake, past_limit
 from plyforge.dsl.expr import FALSE, NOWHERE, TRUE, Expr, Type, cells, const, field
 from plyforge.dsl.outline import Field, Phrase, PieceKind
@@ -134,7 +134,7 @@ class Context:
                 chosen = TRUE if found is NOWHERE else is_member(value, kind)
                 found = algebra.cond(chosen, self.cells_of(self.pieces[kind]), found)
             return found
-        raise mistake(span, f"expected a set of cells, but this is {describe(value)}")
+        raise mistake(span, f"expected a set of cells, but this is {describe_non_set(value)}")
 
     def as_cell(self, value: Value, span: Span) -> Expr:
         value = self._named_cell(value, span)

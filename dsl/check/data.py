@@ -33,7 +33,10 @@ def constant(node: s.Node) -> Constant:
         case s.Binary(operator="/", left=left, right=s.Number(value=below)) if below:
             if isinstance(above := constant(left), Fraction):
                 return above / below
-    raise mistake(node.span, "expected a number, a word, text in quotes, or a list of these")
+    advice = "; nothing is worked out here" if isinstance(node, s.Binary | s.Call) else ""
+    raise mistake(
+        node.span, f"expected a number, a word, text in quotes, or a list of these{advice}"
+    )
 
 
 def check_outcomes(declarations: Sequence[s.Node]) -> tuple[str, ...]:

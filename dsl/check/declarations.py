@@ -150,7 +150,7 @@ def check_variable(node: s.Var, blocks: BlockChecker) -> r.Block:
     checker = blocks.checker
     dimensions = tuple(_dimension(part, checker) for part in node.dimensions)
     variable = _field(node, dimensions, checker)
-    if variable.length > limits.STATE_BYTES:
+    if sum(v.length for v in (variable, *checker.context.variables.values())) > limits.STATE_BYTES:
         raise past_limit(node.span, "bytes in a position", limits.STATE_BYTES)
     whole = Array(variable, dimensions, FALSE)
     stores = _initial(whole, checker.value(node.initial, Scope()), node.initial.span, blocks)

@@ -13,7 +13,7 @@ from plyforge.dsl import algebra, limits, sets
 from plyforge.dsl import syntax as s
 from plyforge.dsl.check import numbers, operators, texts
 from plyforge.dsl.check.context import Context
-from plyforge.dsl.check.values import Array, Generator, Mutable, Scope, Value, exact
+from plyforge.dsl.check.values import Array, Generator, Mutable, Scope, Value, exact, nested_size
 from plyforge.dsl.errors import (
     Diagnostic,
     LimitError,
@@ -27,7 +27,15 @@ from plyforge.dsl.errors import (
 from plyforge.dsl.expr import FALSE, TRUE, Expr, Type, const
 
 _CELL_NAME = re.compile(r"[a-zA-Z][0-9]+")
+_BUILDERS = s.Sequence | s.Comprehension | s.Text | s.Conditional | s.Binary
 _CALLED_HERE = {"len": "count", "opponent": "foe", "enemy": "foe", "int": "floor"}
+_SAID_HERE = {
+    "range": "write a range as 1..6",
+    **dict.fromkeys(("random", "randint"), "let chance choose, as in: chance die in 1..6"),
+    **dict.fromkeys(("board", "piece", "owner"), "ask what is on a cell, as in: c in mine & king"),
+    **dict.fromkeys(("None", "none", "null"), "no cell is written {}"),
+    "full": "the board is full when: not empty",
+}
 
 
 @attrs.frozen
@@ -95,6 +103,9 @@ class Checker:
                 raise past_limit(node.span, "levels of nesting", limits.NESTING)
             if value.work > limits.LOOP_WORK:
                 raise past_limit(node.span, "operations in one rule's loops", limits.LOOP_WORK)
+        elif isinstance(node, _BUILDERS):
+            # Lists and texts share their parts, so a short file could otherwise build a vast one.
+            self.context.spend(node.span, nested_size(value))
         return value
 
     def _value(self, node: s.Node, scope: Scope) -> Value:
@@ -171,6 +182,8 @@ class Checker:
         advice = suggestion(word, [known for table in tables for known in table])
         if word in _CALLED_HERE:
             advice = f"; did you mean '{_CALLED_HERE[word]}'?"
+        elif word in _SAID_HERE:
+            advice = f"; {_SAID_HERE[word]}"
         elif board and word.lower() in board.numbers:
             advice = f"; did you mean '{word.lower()}'?"
         elif board and _CELL_NAME.fullmatch(word):

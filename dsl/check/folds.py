@@ -17,7 +17,7 @@ from plyforge.dsl.check import numbers, operators
 from plyforge.dsl.check.context import is_number, is_set
 from plyforge.dsl.check.expressions import Builtin, Checker, Site
 from plyforge.dsl.check.values import Array, Generator, Range, Scope, Selection, Value
-from plyforge.dsl.errors import Span, mistake
+from plyforge.dsl.errors import Span, mistake, past_limit
 from plyforge.dsl.evaluate import FaultError, Frame
 from plyforge.dsl.expr import FALSE, NOWHERE, TRUE, Expr, Type, cells, const, local
 
@@ -39,6 +39,15 @@ def bounds_of(checker: Checker, source: Value, span: Span) -> tuple[Expr, ...] |
     if isinstance(source, Range):
         return source.low, source.high
     return (checker.context.as_set(source, span),) if is_set(source) else None
+
+
+def check_bounded(bounds: tuple[Expr, ...], span: Span) -> None:
+    trips = sets.trips(bounds)
+    if trips > limits.LOOP_WORK and not all(end.is_const for end in bounds):
+        cure = "give each end one, as in: 1..clamp(n, 0, 20)"
+        raise mistake(span, f"this range has no useful bound (a let that changes has none); {cure}")
+    if trips > limits.LOOP_WORK:
+        raise past_limit(span, "operations in one rule's loops", limits.LOOP_WORK)
 
 
 def known_items(checker: Checker, source: Value, span: Span, most: int) -> Items | None:
@@ -117,6 +126,7 @@ class _Fold:
             return self.combine(found)
         bounds = bounds_of(checker, source, clause.source.span)
         assert bounds is not None
+        check_bounded(bounds, clause.source.span)
         variable = sets.binding(clause.name.word, bounds)
         looped = list(_unroll(checker, clause, [(TRUE, local(variable))], scope))
         if not looped or not sets.trips(bounds):

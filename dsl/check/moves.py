@@ -11,8 +11,8 @@ from plyforge.dsl import rules as r
 from plyforge.dsl import syntax as s
 from plyforge.dsl.check import numbers, operators, texts
 from plyforge.dsl.check.context import as_choice, as_whole
-from plyforge.dsl.check.folds import bounds_of
-from plyforge.dsl.check.statements import BlockChecker, check_bounded
+from plyforge.dsl.check.folds import bounds_of, check_bounded
+from plyforge.dsl.check.statements import BlockChecker
 from plyforge.dsl.check.values import Choice, Scope, Value, Words
 from plyforge.dsl.errors import Span, mistake, past_limit, suggestion
 from plyforge.dsl.expr import FALSE, TRUE, Expr, Local, Type, const, local

@@ -8,7 +8,16 @@ from math import prod
 from plyforge.dsl import algebra, sets
 from plyforge.dsl.check import numbers, texts
 from plyforge.dsl.check.context import Context, as_choice, as_whole, is_number, is_set
-from plyforge.dsl.check.values import Array, Choice, Range, Selection, Value, Words, describe
+from plyforge.dsl.check.values import (
+    Array,
+    Choice,
+    Range,
+    Selection,
+    Value,
+    Words,
+    describe,
+    describe_non_set,
+)
 from plyforge.dsl.errors import Span, mistake
 from plyforge.dsl.expr import FALSE, TRUE, Expr, Type, const, field
 from plyforge.dsl.outline import Field
@@ -32,22 +41,30 @@ def binary(context: Context, operator: str, left: Value, right: Value, span: Spa
         context.spend(span, len(left) + len(right))
         return left + right
     if not (is_number(left) and is_number(right)) or operator in ("|", "&", "^"):
-        advice = ""
-        if is_set(left) != is_set(right) and (is_number(left) or is_number(right)):
-            advice = "; count(…) gives the size of a set"
-        elif operator in ("|", "&") and is_number(left):
-            advice = "; join conditions with 'and' and 'or'"
-        elif operator == "+" and is_set(left):
-            advice = "; | unites sets"
-        elif operator in ("<", ">") and is_set(left):
-            advice = "; <= asks for a subset, and count(…) gives a size"
         pair = f"{describe(left)} and {describe(right)}"
-        raise mistake(span, f"{operator} cannot combine {pair}{advice}")
+        raise mistake(span, f"{operator} cannot combine {pair}{_advice(operator, left, right)}")
     if operator in _ORDERINGS:
         op, swapped = _ORDERINGS[operator]
         pair_of_numbers, _ = numbers.common([right, left] if swapped else [left, right], span)
         return algebra.compare(op, *pair_of_numbers)
     return numbers.calculate(context, operator, left, right, span)
+
+
+def _advice(operator: str, left: Value, right: Value) -> str:
+    sorts = {side.sort for side in (left, right) if isinstance(side, Choice)}
+    if operator in ("+", "-") and ("direction" in sorts or (is_cell(left) and is_number(right))):
+        return "; step(c, north) gives the next cell in a direction"
+    if "player" in sorts:
+        return "; foe is the other player, and player_after(p) the next"
+    if is_set(left) != is_set(right) and (is_number(left) or is_number(right)):
+        return "; count(…) gives the size of a set"
+    if operator in ("|", "&") and is_number(left):
+        return "; join conditions with 'and' and 'or'"
+    if operator == "+" and is_set(left):
+        return "; | unites sets"
+    if operator in ("<", ">") and is_set(left):
+        return "; <= asks for a subset, and count(…) gives a size"
+    return ""
 
 
 def _on_sets(operator: str, left: Expr, right: Expr) -> Expr:
@@ -112,7 +129,7 @@ def listed(context: Context, value: Value, span: Span) -> list[tuple[Expr, Value
         return list(value.items)
     if isinstance(value, tuple | Array):
         return [(TRUE, item) for item in elements(context, value, span)]
-    raise mistake(span, f"expected a list, a range or a set, but this is {describe(value)}")
+    raise mistake(span, f"expected a list, a range or a set, but this is {describe_non_set(value)}")
 
 
 def elements(context: Context, value: tuple[Value, ...] | Array, span: Span) -> list[Value]:

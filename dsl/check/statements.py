@@ -15,7 +15,7 @@ from plyforge.dsl.board import COMPASS
 from plyforge.dsl.check import numbers, operators
 from plyforge.dsl.check.context import Context, as_choice, as_whole, is_member, is_set, known_whole
 from plyforge.dsl.check.expressions import Checker, check_arguments
-from plyforge.dsl.check.folds import bounds_of, known_items
+from plyforge.dsl.check.folds import bounds_of, check_bounded, known_items
 from plyforge.dsl.check.values import (
     Array,
     Choice,
@@ -286,11 +286,6 @@ class BlockChecker:
             rounds, algebra.extreme("min", algebra.add(local(rounds), TRUE), const(limit))
         )
         return r.Bind(rounds, FALSE), r.Loop(going, (count, *self.block(node.body, scope)), limit)
-
-
-def check_bounded(bounds: tuple[Expr, ...], span: Span) -> None:
-    if sets.trips(bounds) > limits.LOOP_WORK:
-        raise mistake(span, "this range has no useful bound; give it one with min() or max()")
 
 
 def _for_each_member(choice: Choice, build: Callable[[int], r.Block]) -> r.Block:

@@ -11,7 +11,7 @@ import attrs
 from plyforge.dsl import syntax
 from plyforge.dsl.expr import Expr, Local, Type, const
 from plyforge.dsl.outline import Dimension, Field
-from plyforge.dsl.rules import Block
+from plyforge.dsl.rules import Block, statements
 
 Sort: TypeAlias = Literal["player", "piece", "direction", "outcome"]
 
@@ -120,6 +120,23 @@ def describe(value: Value) -> str:
         case Array():
             return f"the indexed variable '{value.field.name}'"
     return "a list"
+
+
+def describe_non_set(value: Value) -> str:
+    if isinstance(value, Expr) and value.is_bool and value.op in ("cond", "not", "nonempty"):
+        return "a condition; for sets, write & for 'and', | for 'or', and cells - s for 'not s'"
+    return describe(value)
+
+
+def nested_size(value: Value, is_nested: bool = False) -> int:
+    """How many items the lists within a list hold, and how many parts a text has."""
+    if isinstance(value, Words):
+        return sum(1 for _ in statements(value.says))
+    if isinstance(value, Selection):
+        value = tuple(item for _, item in value.items)
+    if not isinstance(value, tuple):
+        return 0
+    return is_nested * len(value) + sum(nested_size(item, True) for item in value)
 
 
 def exact(number: Fraction | int) -> Expr | Ratio:
