@@ -40,6 +40,7 @@ def emit(rules: r.Rules) -> str:
     facts = {
         **_facts(unit, players, segments),
         "INLINED": inlined,
+        "SPENDS": unit.spends,
         "KEY_WORDS": key_words,
         "SYMMETRIES": symmetries,
         "SAVED": len(saved),

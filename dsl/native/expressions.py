@@ -160,7 +160,7 @@ class ExpressionWriter(Function):
             floods = self.unit.remembered_floods
             memo = f"&work(c)->floods[{floods.setdefault(node, len(floods))}]"
             self.line(f"{reached} = resume_flood({memo}, {start}, {over});")
-        with self.braces("for (;;)"):
+        with self.repeating("for (;;)", node.args[1].high.bit_count() // 4):
             step = self._step(reached, relation, node.args[0].high | node.args[1].high)
             grown = self.temporary("Set", f"without(both({step}, {over}), {reached})")
             self.line(f"if (!any({grown})) break;")
@@ -263,7 +263,9 @@ class ExpressionWriter(Function):
         else:
             item, last = self.temporary("Int", ends[0]), self.temporary("Int", ends[1])
             head = f"for (; {item} <= {last}; {item}++)"
-        with self.braces(head):
+        # Few sets hold more than a quarter of the cells that they might.
+        most = variable.high.bit_count() // 4 if len(ends) == 1 else variable.high - variable.low
+        with self.repeating(head, most + 1):
             self.assign(variable, item)
             yield
         self.changed([variable])

@@ -77,7 +77,7 @@ class StatementWriter(ExpressionWriter):
                         self.block(otherwise)
             case r.Loop(condition, body) if self._does_something(statement):
                 self.changed(self._written(body))
-                with self.braces("for (;;)"):
+                with self.repeating("for (;;)", statement.most):
                     self.line(f"if (!{self.value(condition)}) break;")
                     self.block(body)
             case r.Pick() if self._in_prologue:

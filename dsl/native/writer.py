@@ -25,6 +25,10 @@ from plyforge.dsl.rules import Carry, Rules
 
 C_TYPES = {Type.INT: "Int", Type.REAL: "double", Type.CELL: "Int", Type.SET: "Set"}
 _IN_THE_HEAD = {MOVER: "head.mover", ENDING: "head.ending", HOLDERS: "head.holders"}
+# By the most lines that one call can run: a function is free, pays a flat rate, or is metered.
+_FREE, _METERED = 2**11, 2**18
+# Few calls come near their bounds.
+_DISCOUNT = 16
 
 
 def identifier(name: str) -> str:
@@ -43,6 +47,7 @@ class Unit:
     functions: list[str] = attrs.field(factory=list)
     remembered_floods: dict[Expr, int] = attrs.field(factory=dict)
     lines_written: int = 0
+    spends: bool = False
     carriers: dict[Carry, Field] = attrs.Factory(lambda unit: carriers(unit.rules), takes_self=True)
 
     def member(self, part: Field) -> str:
@@ -96,10 +101,15 @@ class Function:
     _scopes: list[dict[Expr, str]] = attrs.field(factory=lambda: [{}])
     _locals: dict[Local, str] = attrs.field(factory=dict)
     _temporaries: int = 0
+    _repeats: int = 1
+    _work: int = 0
+    _meters: dict[int, str] = attrs.field(factory=dict)
+    """What to add to these lines, which open loops, if the function is metered."""
 
     def line(self, text: str) -> None:
         self.lines.append("    " * len(self._scopes) + text)
         self.unit.lines_written += 1
+        self._work += self._repeats
         if self.unit.lines_written > limits.UNROLLED_CODE:
             span = next(iter(self.unit.rules.outline.moves.values()))
             raise past_limit(span, "operations in the unrolled rules", limits.UNROLLED_CODE)
@@ -111,6 +121,25 @@ class Function:
         yield
         self._scopes.pop()
         self.line("}")
+
+    @contextmanager
+    def repeating(self, head: str, most: int) -> Iterator[None]:
+        outer, first = self._repeats, len(self.lines)
+        self._repeats *= max(most, 1)
+        with self.braces(head):
+            yield
+        self._repeats = outer
+        self._meters[first] = f" if (spend(c, s, {len(self.lines) - first})) break;"
+
+    def _charge(self) -> list[str]:
+        """Counts a costly function's work, so that no position can take hours."""
+        if self._work <= _FREE:
+            return self.lines
+        self.unit.spends = True
+        if self._work <= _METERED:
+            return [f"    spend(c, s, {self._work // _DISCOUNT});", *self.lines]
+        metered = (line + self._meters.get(at, "") for at, line in enumerate(self.lines))
+        return [f"    spend(c, s, {len(self.lines)});", *metered]
 
     def temporary(self, c_type: str, value: str | None = None) -> str:
         self._temporaries += 1
@@ -147,7 +176,8 @@ class Function:
             f"    {C_TYPES[local.type]} {name} = {unit.constant(least(local).value, local.type)};"
             for local, name in self._locals.items()
         ]
+        lines = self._charge() if "PlyContext" in signature else self.lines
         unit.prototypes.append(f"{qualifier} {signature};")
         unit.functions.append(
-            "\n".join([f"{qualifier} {signature} {{", *declarations, *self.lines, "}"])
+            "\n".join([f"{qualifier} {signature} {{", *declarations, *lines, "}"])
         )

@@ -8,7 +8,7 @@ import chess
 import chess.engine
 from support.integrations import PLYFORGE, STOCKFISH, compiled
 
-from .common import Row
+from benchmarks.common import Row
 
 ELO, SECONDS, OPENING_PLIES = 2000, 0.1, 2
 # A game is given up once both engines have seen one side this far ahead for this long.

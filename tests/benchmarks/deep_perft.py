@@ -9,7 +9,7 @@ from support.integrations import chess_suite_rows, compiled, perft_rows
 
 from plyforge import perft
 
-from .common import Row
+from benchmarks.common import Row
 
 
 def check(most, threads):

@@ -6,7 +6,7 @@ import pyspiel
 
 import plyforge
 
-from .common import Row, seconds_each
+from benchmarks.common import Row, seconds_each
 
 # Those whose moves are single actions in OpenSpiel too, so that a step is the same work.
 GAMES = {

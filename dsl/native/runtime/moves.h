@@ -100,7 +100,7 @@ INLINE int list_for(PlyContext *c, const State *s, int seat, int whole, int merg
     Listing l = {out, 0, merge};
     State copy, *from = for_trying(c, s, &copy);
     int aimed = -1;
-    if (HAS_UNSURE || HAS_LONG_MOVES) c->effort = 0;
+    if (METERED || HAS_LONG_MOVES) c->effort = 0;
     gather(c, s, seat, &o);
     if (!out && !HAS_UNSURE && !HAS_LONG_MOVES) return o.total;
 #if MOVES_RECALL

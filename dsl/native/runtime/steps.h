@@ -108,7 +108,7 @@ INLINE State *for_trying(PlyContext *c, const State *s, State *copy) {
 /* Takes a step on a copy, to see what comes of it. */
 SHARED int attempt(PlyContext *c, const State *s, unsigned code, State *next) {
     *next = *s;
-    return take(c, next, s->head.mover, code);
+    return !(SPENDS && c->fault) && take(c, next, s->head.mover, code);
 }
 
 #if HAS_GOALS
@@ -120,12 +120,12 @@ INLINE int meets_goal(const State *s) { return 1; }
 
 /* Lists the offers of a step further ahead. Null if that is too far, or after any fault. */
 INLINE Offers *look_deeper(PlyContext *c, const State *s) {
-    if (RARELY(++c->effort > LOOK_AHEAD)) fault(c, s, FAULT_LOOK_AHEAD);
+    spend(c, s, STEP_EFFORT);
     if (RARELY(work(c)->level + 1 >= LEVELS)) fault(c, s, FAULT_STEPS);
     if (c->fault) return 0;
     Offers *o = work(c)->levels + work(c)->level++;
     gather_any(c, s, o);
-    c->effort += o->total >> 2;
+    c->effort += o->total * (STEP_EFFORT / 4);
     return o;
 }
 
@@ -161,6 +161,7 @@ SHARED int can_go_on(PlyContext *c, const State *s) {
 /* For `can`, which may be asked at any time and for any player. */
 SHARED int any_legal(PlyContext *c, const State *s, int seat, Set members, unsigned base,
                      unsigned stride) {
+    if (spend(c, s, count(members) * (STEP_EFFORT / 16))) return 0;
     State asked = *s;
     asked.head.mover = seat;
     resume_move(&asked, seat);

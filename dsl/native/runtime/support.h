@@ -55,6 +55,16 @@ INLINE void fault(PlyContext *c, const State *s, int number) {
     }
 }
 
+/* Effort is counted in lines of C, and each question put to the table starts afresh. */
+#define STEP_EFFORT 512LL
+#define METERED (SPENDS || HAS_UNSURE)
+
+/* Returns whether to give up. */
+INLINE int spend(PlyContext *c, const State *s, Int effort) {
+    if (RARELY((c->effort += effort) > LOOK_AHEAD * STEP_EFFORT)) fault(c, s, FAULT_LOOK_AHEAD);
+    return RARELY(c->fault);
+}
+
 INLINE Int within(PlyContext *c, const State *s, Int value, Int low, Int high, int number) {
     return RARELY(value < low || value > high) ? (fault(c, s, number), low) : value;
 }

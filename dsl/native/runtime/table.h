@@ -23,7 +23,7 @@ static int steps(PlyContext *c, const PlyState *state, PlyMove *out) {
 }
 
 INLINE void advance(PlyContext *c, State *s, PlyMove move, int whole) {
-    if (HAS_UNSURE) c->effort = 0;
+    if (METERED) c->effort = 0;
     make(c, s, s->head.mover, move, whole);
     int seat = s->head.mover;
     if (!is_pending(s) && !open_turn(c, s, seat, 1)) ends_late(c, s, seat, -1);
@@ -55,12 +55,14 @@ static void step(PlyContext *c, const PlyState *state, PlyMove move, PlyState *n
 
 static void weights(PlyContext *c, const PlyState *state, const PlyMove *all, int count,
                     double *out) {
+    if (METERED) c->effort = 0;
     for (int at = 0; at < count; at++)
         out[at] = weight(c, STATE, state->mover, all[at] >> STEP_SHIFT);
 }
 
 static void hints(PlyContext *c, const PlyState *state, const PlyMove *all, int count,
                   PlyHint *out) {
+    if (METERED) c->effort = 0;
     for (int at = 0; at < count; at++) {
         PlyHint hint = {0, -1, 0};
         if (HAS_HINTS) {
@@ -83,11 +85,12 @@ static int describe(PlyContext *c, const PlyState *state, PlyMove move, int whol
 
 static void payoffs(PlyContext *c, const PlyState *state, double *out) {
 #define PAY(n) out[n] = payoff_##n(c, STATE);
+    if (METERED) c->effort = 0;
     EACH_SEAT(PAY)
 }
 
 static void evaluate(PlyContext *c, const PlyState *state, Int which, int seat, double *out) {
-    if (HAS_UNSURE) c->effort = 0;
+    if (METERED) c->effort = 0;
     if (which == PLY_PAYOFFS) out[0] = payoff(c, STATE, seat);
     else score(c, STATE, which, seat, out);
 }

@@ -19,7 +19,6 @@ INLINE int draw_step(PlyContext *c, State *s, Offers *o, PlyWord *random, unsign
         int member = nth(o->members[group], n - o->before[group]);
         *code = code_at(o, group, member);
         if (!HAS_UNSURE || !(o->flags[group] & UNSURE)) return 1;
-        c->effort = 0;
         aim(c, s, o, *code, &aimed);
         if (attempt(c, s, *code, next) && can_finish(c, next))
             return MARKS && !MOVES_RECALL ? 1 : 2;
@@ -53,6 +52,9 @@ INLINE int random_step(PlyContext *c, State *s, int seat, PlyWord *random, unsig
     State next;
     unsigned code = 0;
     int between_moves = !is_pending(s);
+    /* A slow playout is cut short when time is up. */
+    if (METERED && between_moves && RARELY(c->effort > 1 << 20) && ply_halted(c)) return 1;
+    if (METERED) c->effort = 0;
     if (between_moves && open_turn(c, s, seat, fresh)) return 1;
     gather(c, s, seat, &o);
     int drawn = is_chance(s) ? draw_outcome(c, s, seat, &o, random, &code)
@@ -102,6 +104,7 @@ static PlyWord count_from(PlyContext *c, State *s, int depth, PlyMove *moves, in
 
 INLINE PlyWord count_for(PlyContext *c, State *s, int seat, int depth, PlyMove *moves, int fresh) {
     int between_moves = !is_pending(s);
+    if (METERED) c->effort = 0;
     if (between_moves && open_turn(c, s, seat, fresh)) return 0;
     int last = depth == 1 && !HAS_CHANCE_IN_MOVES && !is_chance(s);
     int count = list_for(c, s, seat, 1, 1, last ? 0 : moves);
@@ -113,6 +116,7 @@ INLINE PlyWord count_for(PlyContext *c, State *s, int seat, int depth, PlyMove *
     PlyWord total = 0;
     for (int at = 0; at < count && !ply_halted(c); at++) {
         State next = *s;
+        if (METERED) c->effort = 0;
         make(c, &next, seat, moves[at], 1);
         int left = depth - (int)(next.head.ply - s->head.ply);
         total += left ? count_from(c, &next, left, moves + count, 1) : 1;
