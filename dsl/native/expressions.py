@@ -99,7 +99,8 @@ class ExpressionWriter(Function):
                 return self.unit.element(data, args[0])
             case "scan":
                 part, first, count, low, high = data
-                return f"bytes_between(&{self.unit.element(part, first)}, {count}, {low}, {high})"
+                bits = f"bytes_between(&{self.unit.element(part, first)}, {count}, {low}, {high})"
+                return f"set_of_word({bits})" if node.type is Type.SET else bits
             case "table":
                 return f"{self.unit.table(data, node.type)}[{args[0]}]"
             case "fault":

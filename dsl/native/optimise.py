@@ -11,16 +11,16 @@ from plyforge.dsl import algebra, sets
 from plyforge.dsl.board import Relation, members
 from plyforge.dsl.contents import Planes
 from plyforge.dsl.evaluate import FaultError, Frame
-from plyforge.dsl.expr import FALSE, TRUE, Expr, Local, Type, cells, const, local, make, walk
+from plyforge.dsl.expr import FALSE, Expr, Type, cells, const, local, make, walk
+from plyforge.dsl.native.scans import scanned_fold, scanned_union
 from plyforge.dsl.native.threats import Threat, is_sparse, over_each
 from plyforge.dsl.outline import Outline
-from plyforge.dsl.rewrite import rebuild, replace, substitute
+from plyforge.dsl.rewrite import rebuild
 
 _LARGEST_TABLE = 512
 _TABULATING_WORK = 60_000
 _MOST_BIT_PLANES = 8
 _MOST_SHIFTS = 16
-_SHORTEST_SCAN = 5
 _RAYS_WORTH_A_LOOP = 4
 
 
@@ -55,9 +55,11 @@ class Optimiser:
         if threat := Threat.read(node, self.outline):
             return self._improve(threat.backwards())
         if node.op == "union":
-            return self._rays_cell_by_cell(node)
+            scan = scanned_union(node)
+            return self._improve(scan) if scan else self._rays_cell_by_cell(node)
         if node.op == "fold":
-            return self._as_counts(node) or self._as_scan(node)
+            scan = scanned_fold(node)
+            return self._improve(scan) if scan else self._as_counts(node)
         if node.op == "step" and len(node.value.shifts) > _MOST_SHIFTS:
             return self._step_cell_by_cell(node)
         if node.op == "ray":
@@ -133,59 +135,6 @@ class Optimiser:
                 total, algebra.mul(const(1 << digit), sets.count(sets.intersection(among, plane)))
             )
         return make("same", Type.INT, (total,), (node.low, node.high), node.low, node.high)
-
-    def _as_scan(self, node: Expr) -> Expr | None:
-        (op, variable), (initial, body, *ends) = node.value, node.args
-        guarded = body.op == "cond" and body.args[2] is initial
-        test = body if op == "either" else body.args[0] if guarded else TRUE
-        bounds, rest = self.scanned(variable, tuple(ends), test)
-        if bounds == tuple(ends):
-            return None
-        term = rest if op == "either" else algebra.cond(rest, body.args[1], initial)
-        return self._improve(sets.fold(op, variable, initial, term, bounds))
-
-    def scanned(
-        self, variable: Local, bounds: tuple[Expr, ...], condition: Expr
-    ) -> tuple[tuple[Expr, ...], Expr]:
-        """Where a loop over an array of bytes tests each, a third bound can mark those that pass.
-
-        Returns the bounds, and what is left of the condition.
-        """
-        fixed = len(bounds) == 2 and all(bound.is_const for bound in bounds)
-        if not fixed or not _SHORTEST_SCAN <= sets.trips(bounds) < 64:
-            return bounds, condition
-        numbers, tests = range(bounds[0].value, bounds[1].value + 1), algebra.conjuncts(condition)
-        for test in tests:
-            reads = [part for part in walk(test) if part.op == "field"]
-            if len(reads) != 1 or test.can_fault or test.reads != {variable, reads[0].value}:
-                continue
-            (element,), byte = reads, Local("byte", Type.INT, reads[0].low, reads[0].high)
-            if element.type is not Type.INT or not 0 <= byte.low <= byte.high <= 255:
-                continue
-            of_byte = replace(test, {element: local(byte)})
-            places = [substitute(element.args[0], {variable: const(n)}) for n in numbers]
-            if of_byte.reads != {byte} or places != [
-                const(places[0].low + n) for n in range(len(places))
-            ]:
-                continue
-            passing = [
-                n for n, holds in (self._tabulated(of_byte, local(byte)) or {}).items() if holds
-            ]
-            if passing and len(passing) == passing[-1] - passing[0] + 1:
-                data = (element.value, places[0].value, len(places), passing[0], passing[-1])
-                scan = make(
-                    "scan",
-                    Type.INT,
-                    (),
-                    data,
-                    0,
-                    2 ** len(places) - 1,
-                    reads=frozenset([element.value]),
-                )
-                return (*bounds, scan), algebra.all_of(
-                    [other for other in tests if other is not test]
-                )
-        return bounds, condition
 
     def _rays_cell_by_cell(self, node: Expr) -> Expr | None:
         """Many rays from a few cells are quicker by table than by fills."""

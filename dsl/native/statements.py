@@ -8,7 +8,7 @@ import attrs
 
 from plyforge.dsl import rules as r
 from plyforge.dsl.expr import TRUE, WORLD, Local, Type, Variable
-from plyforge.dsl.native import offers
+from plyforge.dsl.native import offers, scans
 from plyforge.dsl.native.expressions import ExpressionWriter
 from plyforge.dsl.native.segments import Segment
 from plyforge.dsl.outline import Field
@@ -168,7 +168,7 @@ class StatementWriter(ExpressionWriter):
     def _numbers(self, groups: offers.NumberGroups, sink: Sink) -> None:
         variable, base = groups.variable, self.value(groups.base)
         low, high = (self.value(bound) for bound in groups.bounds)
-        bounds, condition = self.unit.optimise.scanned(variable, groups.bounds, groups.condition)
+        bounds, condition = scans.scanned(variable, groups.bounds, groups.condition)
         scanned, first = bounds != groups.bounds, self.temporary("Int", low)
         # One round is enough for most ranges, and then the compiler sees no loop.
         wide = variable.high - variable.low >= 64

@@ -102,7 +102,7 @@ INLINE double real_quotient(double a, double b) { return b != 0 ? a / b : 0; }
 INLINE Int real_floor(double x) { return __builtin_fabs(x) <= 0x1p62 ? (Int)x - ((Int)x > x) : 0; }
 
 /* One bit for each of these bytes that lies in low..high. */
-INLINE Int bytes_between(const unsigned char *bytes, int count, int low, int high) {
+INLINE PlyWord bytes_between(const unsigned char *bytes, int count, int low, int high) {
     PlyWord found = 0;
 #if defined(__SSE2__) && !defined(PLY_PORTABLE)
     typedef unsigned char Bytes __attribute__((vector_size(16), aligned(1)));
@@ -116,7 +116,7 @@ INLINE Int bytes_between(const unsigned char *bytes, int count, int low, int hig
     for (int at = 0; at < count; at++)
         found |= (PlyWord)(low <= bytes[at] && bytes[at] <= high) << at;
 #endif
-    return found & ((1ull << count) - 1);
+    return found & ~0ull >> (64 - count);
 }
 
 INLINE PlyWord bits_of(double x) {
