@@ -11,10 +11,13 @@ import attrs
 
 from plyforge.dsl.algebra import ARITHMETIC
 from plyforge.dsl.board import members
-from plyforge.dsl.expr import Expr, Local
+from plyforge.dsl.expr import WORLD, Expr, Local
 from plyforge.dsl.limits import WHOLE_NUMBER
 from plyforge.dsl.outline import Field
 from plyforge.dsl.sets import lowest_bit
+
+_WORTH_REMEMBERING = 24
+_MOST_REMEMBERED = 50_000
 
 
 class FaultError(Exception):
@@ -44,6 +47,8 @@ class Frame:
 
     fields: dict[Field, tuple[int, ...]] = attrs.field(factory=dict)
     locals: dict[Local, Any] = attrs.field(factory=dict)
+    remembered: dict[tuple[Any, ...], Any] = attrs.field(factory=dict)
+    """Costly expressions' values, by the values of all that they read. Frames may share this."""
 
     def answer(self, question: Expr) -> int:
         """`can`, `stuck` and `seen` need the whole game, which the interpreter supplies."""
@@ -55,6 +60,20 @@ class Frame:
         return range(self.value(bounds[0]), self.value(bounds[1]) + 1)
 
     def value(self, node: Expr) -> Any:
+        if node.work < _WORTH_REMEMBERING or WORLD in node.reads:
+            return self._work_out(node)
+        key = (
+            node,
+            *(self.fields[v] if isinstance(v, Field) else self.locals.get(v) for v in node.reads),
+        )
+        known = self.remembered.get(key)
+        if known is None:
+            if len(self.remembered) >= _MOST_REMEMBERED:
+                self.remembered.clear()
+            known = self.remembered[key] = self._work_out(node)
+        return known
+
+    def _work_out(self, node: Expr) -> Any:
         op, args = node.op, node.args
         if op == "const":
             return node.value

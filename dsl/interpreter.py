@@ -6,7 +6,7 @@ Each question about it runs the move again from its first line.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeAlias
@@ -60,7 +60,7 @@ class Run(Frame):
     steps: Steps = ()
     taken: int = 0
     waiting: r.Pick | None = None
-    options: dict[int, int] = attrs.field(factory=dict)
+    options: Iterable[tuple[int, int]] = ()
     """The step codes on offer at the pick where the run stopped, with their weights."""
     failed: Span | None = None
     excess: int | None = None
@@ -152,7 +152,7 @@ class Run(Frame):
             return
         if self.taken == len(self.steps):
             block = pick.block << self.game.rules.outline.block_shift
-            self.waiting, self.options = pick, dict(self._offers(pick, pick.binders, block))
+            self.waiting, self.options = pick, self._offers(pick, pick.binders, block)
             raise _StopError
         for binder in pick.binders:
             digits = self.steps[self.taken] >> binder.shift & (1 << binder.width) - 1
@@ -184,6 +184,7 @@ class Interpreter:
     lenient: bool = False
     """Goes on past a failed `require`, to learn the text that the move would have had."""
     _effort: int = 0
+    _remembered: dict[tuple[Any, ...], Any] = attrs.field(factory=dict)
 
     def start(self) -> Position:
         """The variables' first values, before the position is read or tidied."""
@@ -231,7 +232,7 @@ class Interpreter:
         """The outcomes of a chance node, with their weights."""
         move = self._move_of(position, position.steps) if position.steps else self._due(position)
         assert move is not None
-        return self.run(position, position.steps, move).options
+        return dict(self.run(position, position.steps, move).options)
 
     def routes(self, position: Position, merge: bool) -> list[Steps]:
         """Every legal way to go on from here to the end of the move, or to a chance node."""
@@ -303,7 +304,7 @@ class Interpreter:
         if run.ends_a_choice:
             yield run
         else:
-            for code in run.options:
+            for code, _ in run.options:
                 yield from self.attempts(position, move, (*steps, code))
 
     def _ways(self, position: Position, move: r.Move, steps: Steps) -> Iterator[Run]:
@@ -326,7 +327,13 @@ class Interpreter:
 
     def _frame(self, position: Position) -> Run:
         past = position.history
-        return Run(fields=dict(position.fields), game=self, history=past, history_before=past)
+        return Run(
+            fields=dict(position.fields),
+            game=self,
+            history=past,
+            history_before=past,
+            remembered=self._remembered,
+        )
 
     def _really(self, run: Run) -> Run:
         if run.excess is not None:

@@ -166,7 +166,8 @@ class PositionFormat:
 
 def _counted(items: Sequence[str], wanted: int, what: str, unit: str) -> Sequence[str]:
     if len(items) != wanted:
-        raise PositionError(f"{what} has {len(items)} {unit}, and should have {wanted}")
+        advice = "; if the game has a size, set that parameter too" if unit == "rows" else ""
+        raise PositionError(f"{what} has {len(items)} {unit}, and should have {wanted}{advice}")
     return items
 
 

@@ -215,7 +215,7 @@ def _never_legal(games: RandomGames) -> Iterator[Diagnostic]:
             yield Diagnostic(
                 span,
                 f"the move '{name}' was never legal in {games.games:,} random games; it may only"
-                " be rare, so check its conditions or give it a test",
+                " be rare, so check its conditions",
             )
 
 

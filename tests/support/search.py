@@ -108,6 +108,7 @@ class Subsets(Domain):
         )
 
 
+@attrs.frozen
 class Diamond(Domain):
     """M3: three incomparable values between 0 and 4. It is not distributive."""
 

@@ -1,5 +1,8 @@
 /* Sets of cells: one word, a 128-bit integer, a vector register, or failing that an array. */
 
+/* Windows would otherwise align a wide set in a struct by its size. */
+#pragma pack(8)
+
 typedef long long Int;
 #define INLINE static inline __attribute__((always_inline, unused))
 #define COLD static __attribute__((noinline, cold, unused))
