@@ -140,4 +140,5 @@ def _compiler_version() -> str:
         for path in folder.rglob("*")
         if path.suffix in (".py", ".h", ".ply", ".lark")
     )
-    return digest(*(path.read_bytes() for path in files))
+    # This file too, since it shapes what is stored.
+    return digest(*(path.read_bytes() for path in (*files, Path(__file__))))

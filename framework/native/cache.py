@@ -38,7 +38,7 @@ class Cache:
         for path in self.folder.glob(f"{key}-*"):
             with suppress(OSError):
                 if path.stem == f"{key}-{digest(path.read_bytes())}":
-                    path.touch()
+                    os.utime(path)
                     return path
                 path.unlink()
         return None
@@ -48,12 +48,11 @@ class Cache:
         return tempfile.TemporaryDirectory(prefix="work-", dir=self.folder)
 
     def add(self, key: str, finished: Path) -> Path:
-        self._trim()
-        return finished.replace(
-            self.folder / f"{key}-{digest(finished.read_bytes())}{finished.suffix}"
-        )
+        data = finished.read_bytes()
+        self._trim(MOST_BYTES - len(data))
+        return finished.replace(self.folder / f"{key}-{digest(data)}{finished.suffix}")
 
-    def _trim(self) -> None:
+    def _trim(self, room: int) -> None:
         entries = []
         for path in self.folder.iterdir():
             with suppress(OSError):
@@ -62,7 +61,6 @@ class Cache:
                     entries.append((status.st_mtime, status.st_size, path))
                 elif time.time() - status.st_mtime > _ABANDONED_SECONDS:
                     shutil.rmtree(path)
-        room = MOST_BYTES
         for _, size, path in sorted(entries, reverse=True):
             room -= size
             if room < 0:
@@ -79,6 +77,7 @@ def open_cache() -> Cache:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
         if _is_private(folder) and os.access(folder, os.W_OK):
+            folder.chmod(0o700)
             return Cache(folder)
     return _temporary_cache()
 

@@ -7,8 +7,11 @@ import os
 import platform
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -22,7 +25,9 @@ _SYSTEM_COMPILERS = ("cc", "gcc", "clang")
 # Fused multiply-adds would round differently from the interpreter.
 _FLAGS = ("-O2", "-std=gnu11", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno")
 _QUIET = ("-fno-strict-aliasing", "-fvisibility=hidden", "-Wno-psabi")
-_SECONDS_ALLOWED = 300
+# Python has loaded the C library already, and Zig takes half a minute to build its own.
+_ZIG_FLAGS = ("-nostdlib", "-fno-sanitize=undefined") if sys.platform == "linux" else ()
+MOST_SECONDS = 300
 
 
 @attrs.frozen
@@ -37,29 +42,55 @@ class Toolchain:
         return repr((self.command, self.flags, stamps, _processor()))
 
     def compile(self, source: Path, library: Path) -> None:
-        command = [
-            *self.command,
-            *self.flags,
-            f"-I{INCLUDE}",
-            str(source),
-            "-o",
-            str(library),
-            "-lm",
-        ]
-        name = shlex.join(self.command)
+        """The library's folder also takes the compiler's temporary files."""
+        files = (f"-I{INCLUDE}", str(source), "-o", str(library), "-lm")
+        name, scratch = shlex.join(self.command), str(library.parent)
         try:
-            done = subprocess.run(
-                command,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=_SECONDS_ALLOWED,
-                check=False,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise PlyforgeError(f"the C compiler ({name}) did not finish: {error}") from None
+            with _process_group() as group:
+                done = subprocess.run(
+                    [*self.command, *self.flags, *files],
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    text=True,
+                    errors="replace",
+                    timeout=MOST_SECONDS,
+                    check=False,
+                    env={**os.environ, **_scratch_folders(scratch)},
+                    process_group=group,
+                )
+        except subprocess.TimeoutExpired:
+            raise PlyforgeError(
+                f"the C compiler ({name}) is past the limit of {MOST_SECONDS} seconds for a game"
+            ) from None
+        except OSError as error:
+            raise PlyforgeError(f"the C compiler ({name}) did not start: {error}") from None
         if done.returncode or not library.exists():
             raise PlyforgeError(f"the C compiler ({name}) failed:\n{done.stderr[:2000]}")
+
+
+def _scratch_folders(scratch: str) -> dict[str, str]:
+    """Zig would keep every game in the home folder, and fails if it cannot write there."""
+    names = ["TMPDIR", "ZIG_LOCAL_CACHE_DIR"]
+    if not os.access(os.path.expanduser("~"), os.W_OK):
+        names.append("ZIG_GLOBAL_CACHE_DIR")
+    return dict.fromkeys(names, scratch)
+
+
+@contextmanager
+def _process_group() -> Iterator[int | None]:
+    """A group that ends with this block, or with this process however that ends.
+
+    A compiler does its work in children, which killing the compiler would leave running.
+    """
+    if sys.platform == "win32":
+        yield None
+        return
+    watch = ("/bin/sh", "-c", "read _; kill -s KILL 0")
+    with subprocess.Popen(watch, stdin=subprocess.PIPE, process_group=0) as leader:
+        try:
+            yield leader.pid
+        finally:
+            os.killpg(leader.pid, signal.SIGKILL)
 
 
 def find_toolchain() -> Toolchain:
@@ -77,7 +108,7 @@ def find_toolchain() -> Toolchain:
         if shutil.which(name):
             return Toolchain((name,), tuple(flags))
     if importlib.util.find_spec("ziglang"):
-        return Toolchain((sys.executable, "-m", "ziglang", "cc"), tuple(flags))
+        return Toolchain((sys.executable, "-m", "ziglang", "cc"), (*_ZIG_FLAGS, *flags))
     raise PlyforgeError(
         f"no C compiler was found (tried CC, {', '.join(_SYSTEM_COMPILERS)} and the ziglang"
         " package). Install gcc or clang, or run: pip install ziglang"
