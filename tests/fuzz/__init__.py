@@ -1,0 +1,1 @@
+"""Random games and mangled input. For a long run, from tests/: `python -m fuzz --minutes 20`."""
