@@ -1,4 +1,4 @@
-"""The ways to compile a game, and a process for each, so that a crash is a finding like any other."""
+"""The ways to compile a game. Each has a process, so that a crash is a finding like any other."""
 
 import faulthandler
 import json

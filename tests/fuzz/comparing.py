@@ -43,29 +43,20 @@ class Comparison:
                     self.counts["faults"] += 1
 
     def _both(self, act, plain, fast):
-        results, faults = [], []
-        for subject in (plain, fast):
+        results, faults = [], {}
+        for who, subject in (("the interpreter", plain), ("native code", fast)):
             try:
                 results.append(act(subject))
             except RulesError as error:
-                faults.append(error)
+                faults[who] = error
         if len(faults) == 1:
-            who = "the interpreter" if results and faults and self._fails(act, plain) else "native"
-            message = faults[0].diagnostic.message
-            assert not any(words in message for words in _BINDING_FAULTS), (
-                f"only {who}: {faults[0]}"
-            )
-            self.counts[f"only {who}: {message[:40]}"] += 1
+            ((who, error),) = faults.items()
+            message = error.diagnostic.message
+            assert not any(words in message for words in _BINDING_FAULTS), f"only {who}: {error}"
+            self.counts[f"only {who}: {message[:20]}"] += 1
         if faults:
             raise FaultedError
         return results
-
-    def _fails(self, act, subject):
-        try:
-            act(subject)
-        except RulesError:
-            return True
-        return False
 
     def _same(self, what, act, plain, fast):
         expected, found = self._both(act, plain, fast)
@@ -125,7 +116,8 @@ class Comparison:
         try:
             codes = plyforge.Cursor(fast, seed=seed).playout_steps(limit)
             _, moves, unfinished, payoffs = plyforge.Cursor(fast, seed=seed).playouts(1, limit)
-        except RulesError:
+        except RulesError as error:
+            self.counts[f"in a playout: {error.diagnostic.message[:20]}"] += 1
             raise FaultedError from None
         for code in codes:
             plain, fast = self._both(lambda state, code=code: state.take(code), plain, fast)

@@ -46,7 +46,7 @@ class Expressions:
     """The sort of each local name."""
 
     def one(self, *options):
-        """One of the options, called if it is a function. False stands for one that does not fit."""
+        """One of the options, called if it is a function. False is one that does not fit."""
         chosen = self.random.choice([option for option in options if option is not False])
         return chosen() if callable(chosen) else chosen
 

@@ -87,7 +87,7 @@ def test_a_compiler_that_fails_is_quoted(store, tmp_path, monkeypatch, text, mes
 
 @pytest.fixture
 def child(store, tmp_path, monkeypatch):
-    """Sets a compiler that waits for a child of its own, and gives a way to learn the child's id."""
+    """Sets a compiler that waits for a child of its own, and gives a way to get the child's id."""
     if not is_running(os.getpid()):
         pytest.skip("needs /proc")
     note = tmp_path / "child"

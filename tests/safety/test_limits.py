@@ -117,7 +117,7 @@ def test_a_history_past_its_limit_is_a_fault(store):
             state = state.play("m")
 
 
-@pytest.mark.parametrize("name", ["wide pick", "questions", "heavy step", "heavy outcomes"])
+@pytest.mark.parametrize("name", ["wide pick", "questions", "heavy look-ahead", "heavy outcomes"])
 def test_costly_rules_are_stopped(name):
     with pytest.raises(plyforge.RulesError, match=f"{limits.LOOK_AHEAD:,} steps tried"):
         plyforge.search(plyforge.loads(COSTLY[name]), depth=2)
