@@ -54,7 +54,7 @@ def check_size(rules: r.Rules, top: Span) -> None:
 
 def _work(block: r.Block) -> int:
     total = 0
-    for statement in block:
+    for statement in reversed(block):
         work = 1 + sum(node.work for node in r.expressions(statement))
         if isinstance(statement, r.If):
             work += max(_work(statement.then), _work(statement.otherwise))
@@ -63,5 +63,8 @@ def _work(block: r.Block) -> int:
         elif isinstance(statement, r.Pick):
             # The sets that a pick goes through are seldom near their bounds.
             work = work * prod(sets.trips(binder.bounds) for binder in statement.binders) // 1000
+            # Every number is an option, though, and what follows may run for each.
+            ranges = (binder.bounds for binder in statement.binders if len(binder.bounds) == 2)
+            work += total * (min(prod(map(sets.trips, ranges)), limits.MOVES_IN_A_POSITION) // 200)
         total += work
     return total

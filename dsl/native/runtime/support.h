@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     Flood floods[FLOODS];
     int level;
+    PlyWord stack_base; /* where perft began */
     int sifted_top; /* 1 + the end of the history that the sieve is for, or 0 */
     PlyWord sieve[MOVES_RECALL * SIEVE_WORDS];
     unsigned round, met_count;

@@ -54,6 +54,7 @@ INLINE int random_step(PlyContext *c, State *s, int seat, PlyWord *random, unsig
     int between_moves = !is_pending(s);
     /* A slow playout is cut short when time is up. */
     if (METERED && between_moves && RARELY(c->effort > 1 << 20) && ply_halted(c)) return 1;
+    if (HAS_CHANCE && RARELY(!(s->head.height & 1023) && s->head.height) && ply_halted(c)) return 1;
     if (METERED) c->effort = 0;
     if (between_moves && open_turn(c, s, seat, fresh)) return 1;
     gather(c, s, seat, &o);
@@ -100,6 +101,9 @@ static void playout(PlyContext *c, const PlyState *start, int limit, PlyState *e
     *(State *)end = s;
 }
 
+/* Chance takes no depth, so a line may be far longer than the depth. A search has 256 MB. */
+#define PERFT_STACK (192 << 20)
+
 static PlyWord count_from(PlyContext *c, State *s, int depth, PlyMove *moves, int fresh);
 
 INLINE PlyWord count_for(PlyContext *c, State *s, int seat, int depth, PlyMove *moves, int fresh) {
@@ -113,6 +117,8 @@ INLINE PlyWord count_for(PlyContext *c, State *s, int seat, int depth, PlyMove *
     if (last) return count;
     if (RARELY(moves + count + MOST_MOVES > work(c)->perft_moves + PERFT_ROOM))
         fault(c, s, FAULT_MOVES);
+    if (HAS_CHANCE && RARELY(work(c)->stack_base > (PlyWord)s + PERFT_STACK))
+        fault(c, s, FAULT_ROLLS);
     PlyWord total = 0;
     for (int at = 0; at < count && !ply_halted(c); at++) {
         State next = *s;
@@ -134,5 +140,6 @@ static PlyWord count_from(PlyContext *c, State *s, int depth, PlyMove *moves, in
 static PlyWord perft(PlyContext *c, const PlyState *start, int depth) {
     State s = *(const State *)start;
     if (depth <= 0 || s.head.player == PLY_OVER) return depth <= 0;
+    work(c)->stack_base = (PlyWord)&s;
     return count_from(c, &s, depth, work(c)->perft_moves, 0);
 }
