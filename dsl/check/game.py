@@ -50,7 +50,8 @@ _ENGINE_FAULTS = {
     "moves": f"a position is past the limit of {limits.MOVES_IN_A_POSITION:,} moves",
     "steps": f"a move is past the limit of {limits.STEPS_IN_A_MOVE} steps, or 2**64 ways",
     "look_ahead": f"finding the legal moves is past the limit of {limits.LOOK_AHEAD:,} steps tried",
-    "rolls": f"chance is past the limit of {limits.ROLLS_IN_A_ROW} moves in a row, or goes too deep for perft",
+    "rolls": f"chance is past the limit of {limits.ROLLS_IN_A_ROW} moves in a row,"
+    " or goes too deep for perft",
     "history": f"a game is past the limit of {limits.REMEMBERED_POSITIONS:,} remembered positions",
     "dead_end": "a move cannot go on after chance: nothing can be picked, or a require fails",
 }

@@ -6,9 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import chess
 import chess.engine
-from support.integrations import PLYFORGE, STOCKFISH, compiled
-
 from benchmarks.common import Row
+from support.integrations import PLYFORGE, STOCKFISH, compiled
 
 ELO, SECONDS, OPENING_PLIES = 2000, 0.1, 2
 # A game is given up once both engines have seen one side this far ahead for this long.

@@ -5,11 +5,10 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from benchmarks.common import Row
 from support.integrations import chess_suite_rows, compiled, perft_rows
 
 from plyforge import perft
-
-from benchmarks.common import Row
 
 
 def check(most, threads):

@@ -10,10 +10,9 @@ from pathlib import Path
 from unittest import mock
 
 import pyspiel
+from benchmarks.common import Row, openspiel_playout_seconds, seconds_each
 
 import plyforge
-
-from benchmarks.common import Row, openspiel_playout_seconds, seconds_each
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples" / "games"
 PLAYOUTS = [

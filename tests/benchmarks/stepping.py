@@ -3,10 +3,9 @@
 import random
 
 import pyspiel
+from benchmarks.common import Row, seconds_each
 
 import plyforge
-
-from benchmarks.common import Row, seconds_each
 
 # Those whose moves are single actions in OpenSpiel too, so that a step is the same work.
 GAMES = {
