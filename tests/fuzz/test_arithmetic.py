@@ -33,7 +33,9 @@ def check_arithmetic(seed, backend):
         text = _expression(random, random.randint(1, 3))
         code = compile(text, "expression", "eval")
         try:
-            scopes = (dict(zip(_VALUES, values, strict=True), floor=math.floor) for values in settings)
+            scopes = (
+                dict(zip(_VALUES, values, strict=True), floor=math.floor) for values in settings
+            )
             answers = [eval(code, scope) for scope in scopes]
         except ZeroDivisionError:
             continue

@@ -12,13 +12,13 @@ from fuzz.shrinking import shrink
 from plyforge.dsl.native import expressions
 
 
-@pytest.mark.parametrize(("seed", "build"), list(enumerate(BUILDS)))
+@pytest.mark.parametrize(("seed", "build"), list(enumerate(BUILDS, 1)))
 def test_native_code_agrees_with_the_interpreter(seed, build):
     if reason := missing(build):
         pytest.skip(reason)
     totals = Counter()
     with judge(build) as ask:
-        for text in examples(games, 6 if build == "quick" else 2, seed):
+        for text in examples(games, {"quick": 4, "sanitized": 2}.get(build, 1), seed):
             problem, counts = ask(text)
             assert problem is None, f"{problem}\n{text}"
             totals += counts

@@ -89,6 +89,10 @@ AT_COMPILING = {
         _LOOPS,
     ),
     "while": (lambda: GAME + "move b { while true limit 1000000000 { n = 9 - n } }", _LOOPS),
+    "many heavy moves": (
+        lambda: GAME + "move b { pick a in 1..60000; for k in 1..500000 { n = (n + a) % 9 } }",
+        _LOOPS,
+    ),
     "digits": (lambda: _evaluating("9" * 10**6), f"{limits.NUMBER_DIGITS} digits"),
     "players": (lambda: "players " + _many("p{0}", 9, ", "), f"{limits.PLAYERS} players"),
     "kinds": (

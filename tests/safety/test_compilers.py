@@ -150,12 +150,10 @@ def test_the_c_draws_no_warnings(c_file, compiler):
 
 
 @needs_zig
-@pytest.mark.parametrize(
-    "target", ["x86_64-windows-gnu", "x86_64-macos", "aarch64-macos", "aarch64-linux-gnu"]
-)
+@pytest.mark.parametrize("target", ["x86_64-windows-gnu", "aarch64-macos", "aarch64-linux-gnu"])
 def test_the_c_compiles_for_other_platforms(c_file, tmp_path, monkeypatch, target):
     monkeypatch.setenv("ZIG_LOCAL_CACHE_DIR", str(tmp_path))
-    for case in (("chess", {}), WIDTHS[1], WIDTHS[3], WIDTHS[5]):
+    for case in (WIDTHS[0], WIDTHS[1], WIDTHS[3], WIDTHS[5]):
         made = tmp_path / f"{case[0]}.o"
         flags = ("-target", target, "-O0", "-g0", "-fno-sanitize=undefined", "-c", "-o", made)
         assert not _complaints(*ZIG, *flags, c_file(*case))

@@ -123,6 +123,16 @@ def test_costly_rules_are_stopped(name):
         plyforge.search(plyforge.loads(COSTLY[name]), depth=2)
 
 
+def test_long_lines_of_chance_overrun_neither_the_stack_nor_the_clock(store):
+    game = plyforge.loads(
+        "players p, q\nvar big[1..8000]: 0..9 = 0\n"
+        "move m { pick a in 1..2; for k in 1..1000000 { chance b in 1..1 } }"
+    )
+    with pytest.raises(plyforge.RulesError, match="chance is past the limit"):
+        plyforge.perft(game, 1000)
+    assert plyforge.search(game, "mcts", time=0.05).move in game.start.moves
+
+
 @pytest.mark.parametrize("budget", [{"depth": limits.GAME_LENGTH + 1}, {"threads": 10**6}])
 def test_a_budget_past_a_limit_is_refused(budget):
     with pytest.raises(plyforge.PlyforgeError, match="the limit of"):
