@@ -42,7 +42,7 @@ def extension(source: Path) -> Extension:
 
 if __name__ == "__main__":
     setup(
-        packages=["plyforge.games", *(dotted(path.parent) for path in found("__init__.py"))],
+        packages=[dotted(path.parent) for path in found("__init__.py")],
         ext_modules=cythonize(
             [extension(source) for source in found("*.pyx")],
             include_path=[INCLUDE],
