@@ -5,7 +5,7 @@ from support.search import Subsets, game
 from plyforge import search, solve
 
 SELECTIVE = "alphabeta:quiescence=true,reductions=true,futility=120,loose=true"
-NODES = 812_799
+NODES = 789_615
 
 
 def test_the_node_total():
