@@ -2,13 +2,12 @@
 
 import json
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pyspiel
-from benchmarks.common import Row, openspiel_playout_seconds
+from benchmarks.common import Row, counted, in_turns, openspiel_playout, output_of
 from support.algorithms import korf, published_values
 
 from plyforge import Searcher, load, search, solve
@@ -35,56 +34,50 @@ def rival_bot(game, simulations, seed):
     return pyspiel.MCTSBot(game, evaluator, 2.0, simulations, 1000, True, seed, False)
 
 
-def best_rate(work, repeats=3):
-    """Items a second of CPU time, where `work` returns how many it did."""
-    rates = []
-    for _ in range(repeats):
-        began = time.process_time()
-        rates.append(work() / (time.process_time() - began))
-    return max(rates)
-
-
-def rival_rate(name, seconds):
+def rival_simulation(name, seconds):
+    """A timer for one simulation, in a search of about this length."""
     game = pyspiel.load_game(name)
-    count = max(100, int(seconds / openspiel_playout_seconds(name)))
-    return best_rate(
+    count = max(100, int(seconds / openspiel_playout(name)()))
+    return counted(
         lambda: rival_bot(game, count, 1).mcts_search(game.new_initial_state()).explore_count
     )
 
 
+def node(where, algorithm, nodes):
+    return counted(lambda: search(where, algorithm, nodes=nodes).nodes)
+
+
 def simulation_rows(seconds):
     """Each side searches the start for about the same time, so ours has the far larger tree."""
-    for ours, theirs, target in RIVALS:
-        game, rival = load(ours), rival_rate(theirs, seconds)
-        count = int(rival * target * seconds)
-        rate = best_rate(lambda game=game, count=count: search(game, "mcts", nodes=count).nodes)
-        detail = f"{rate:,.0f} against {rival:,.0f} a second"
-        yield Row(f"mcts simulations, {ours}", rate / rival, "× OpenSpiel", target, detail=detail)
+    for name, rival_name, target in RIVALS:
+        rival = rival_simulation(rival_name, seconds)
+        count = int(target * seconds / rival())
+        ratio, theirs, ours = in_turns(rival, node(load(name), "mcts", count), 9)
+        detail = f"{1 / ours:,.0f} against {1 / theirs:,.0f} a second"
+        yield Row(f"mcts simulations, {name}", ratio, "× OpenSpiel", target, detail=detail)
 
 
 def thread_row(seconds):
     game = load("othello")
-    one, two = (
-        max(search(game, "mcts", time=seconds, threads=threads).nodes for _ in range(2))
-        for threads in (1, 2)
-    )
-    return Row("mcts on two threads, othello", two / one, "× one thread", 1.7)
+
+    def simulation(threads):
+        return lambda: seconds / search(game, "mcts", time=seconds, threads=threads).nodes
+
+    ratio = in_turns(simulation(1), simulation(2), 9)[0]
+    return Row("mcts on two threads, othello", ratio, "×", 1.7)
 
 
 def idastar_row(nodes):
-    game = load("tiles")
     # Korf's first instance, which takes far more nodes than this.
-    state = game.state("14,13,15,7/11,12,9,5/6,0,2,1/4,8,10,3")
-    rate = best_rate(lambda: search(state, "idastar", nodes=nodes).nodes)
-    each = rate * openspiel_playout_seconds("connect_four")
-    unit = "nodes in one OpenSpiel connect-four playout"
-    return Row("idastar, 15-puzzle", each, unit, 150, detail=f"{rate:,.0f} a second")
+    state = load("tiles").state("14,13,15,7/11,12,9,5/6,0,2,1/4,8,10,3")
+    ratio, _, ours = in_turns(openspiel_playout("connect_four"), node(state, "idastar", nodes))
+    detail = f"{1e-6 / ours:.1f} million a second"
+    return Row("idastar, 15-puzzle", ratio, "nodes a connect-four playout", 150, detail=detail)
 
 
 def pig_rows():
     """In a process of its own, so that the peak of memory is this search's."""
-    done = subprocess.run([sys.executable, "-c", PIG], capture_output=True, check=True)
-    value, seconds, peak = json.loads(done.stdout)
+    value, seconds, peak = json.loads(output_of(PIG))
     chance = (value + 1) / 2
     assert round(chance, 4) == 0.5306
     megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
@@ -124,7 +117,7 @@ def one_game(searcher, rival, simulations, number):
 def match_row(name, rival_name, games, seconds):
     """After each game our simulations are set anew, so that we use no more time than they do."""
     game, rival = load(name), pyspiel.load_game(rival_name)
-    theirs = max(2, int(rival_rate(rival_name, 0.05) * seconds))
+    theirs = max(2, int(seconds / rival_simulation(rival_name, 0.05)()))
     ours, wins, draws, totals = 5 * theirs, 0, 0, [0.0, 0.0]
     for number in range(-3, games):
         payoff, spent = one_game(Searcher(game, "mcts"), rival, (ours, theirs), number % 1000)
@@ -147,8 +140,8 @@ def match_row(name, rival_name, games, seconds):
 
 def measure(quick):
     yield from simulation_rows(0.1 if quick else 0.5)
-    yield thread_row(0.2 if quick else 1)
-    yield idastar_row(2_000_000 if quick else 20_000_000)
+    yield thread_row(0.1 if quick else 0.5)
+    yield idastar_row(500_000 if quick else 3_000_000)
     yield from pig_rows()
     for ours, theirs, _ in [] if quick else RIVALS:
         yield match_row(ours, theirs, 100, 0.01)

@@ -1,7 +1,13 @@
-"""What the benchmarks share: a row of results, timing, and OpenSpiel as the yardstick."""
+"""What the benchmarks share: a row of results, timing, and OpenSpiel as the yardstick.
 
+A shared machine's speed drifts by a third within seconds, so whatever is compared takes turns.
+"""
+
+import subprocess
+import sys
 import time
-from functools import cache
+from functools import cache, partial
+from statistics import median
 
 import attrs
 import pyspiel
@@ -24,23 +30,49 @@ class Row:
         return self.measured <= self.target if self.at_most else self.measured >= self.target
 
 
-def seconds_each(work, seconds=0.3, repeats=3, clock=time.process_time):
-    """The least time for one item. `work(n)` does n items, and n grows to fill the seconds."""
-    count, best = 1, float("inf")
-    while repeats:
-        began = clock()
-        work(count)
-        taken = clock() - began
-        if taken >= seconds / 2:
-            best, repeats = min(best, taken / count), repeats - 1
-        else:
-            count = max(count + 1, int(count * min(20, seconds / max(taken, 1e-6))))
-    return best
+def timed(work, clock=time.process_time):
+    began = clock()
+    return work(), clock() - began
+
+
+def each(work, seconds=0.05):
+    """A timer for one item, where `work(n)` does n items, and n grows to fill the seconds."""
+    count = 1
+    while timed(partial(work, count))[1] < seconds:
+        count *= 2
+    return lambda: timed(lambda: work(count))[1] / count
+
+
+def whole(work, clock=time.process_time):
+    """A timer for all of `work()`."""
+    return lambda: timed(work, clock)[1]
+
+
+def counted(work):
+    """A timer for one item, where `work()` returns how many it did."""
+
+    def timer():
+        count, seconds = timed(work)
+        return seconds / count
+
+    return timer
+
+
+def in_turns(first, second, rounds=21):
+    """The median ratio of two timers' seconds, and the median seconds of each."""
+    pairs = [(first(), second()) for _ in range(rounds)]
+    return median(a / b for a, b in pairs), *map(median, zip(*pairs, strict=True))
+
+
+def output_of(script, *arguments, folder=None):
+    """Runs Python by way of a shell, since a direct child would inherit our peak of memory."""
+    command = ["sh", "-c", '"$@"; exit', "sh", sys.executable, "-c", script, *map(str, arguments)]
+    return subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
 
 
 @cache
-def openspiel_playout_seconds(name):
-    """One random playout inside OpenSpiel's C++, from the first state where a player moves."""
+def openspiel_playout(name):
+    """A timer for one playout inside OpenSpiel's C++, from the first state where a player moves."""
     game = pyspiel.load_game(name)
     state = game.new_initial_state()
     while state.is_chance_node():
@@ -50,4 +82,11 @@ def openspiel_playout_seconds(name):
         evaluator = pyspiel.RandomRolloutEvaluator(count, 1)
         pyspiel.MCTSBot(game, evaluator, 2.0, 1, 1000, False, 1, False).mcts_search(state)
 
-    return seconds_each(play)
+    return each(play)
+
+
+def in_playouts(name, work):
+    """The result of a long job, its seconds, and those in playouts timed just before and after."""
+    playout = openspiel_playout(name)
+    before, (result, seconds), after = playout(), timed(work), playout()
+    return result, seconds, 2 * seconds / (before + after)

@@ -12,7 +12,7 @@ from support.harness import elo_coverage, sprt_verdicts
 import plyforge
 from plyforge.harness import Sprt, match
 
-from .common import Row
+from .common import Row, output_of
 
 # Hex is never solved early, so every move takes its whole budget.
 GAME = "hex"
@@ -39,8 +39,7 @@ def timed_match(agent, games, workers):
 
 def peak_megabytes(games):
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-c", PEAK_MEMORY, str(games)]
-        return float(subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout)
+        return float(output_of(PEAK_MEMORY, games, folder=folder))
 
 
 def memory(few):

@@ -4,13 +4,14 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
-from unittest import mock
+from statistics import median
 
 import pyspiel
-from benchmarks.common import Row, openspiel_playout_seconds, seconds_each
+from benchmarks.common import Row, each, in_turns, openspiel_playout, timed, whole
 
 import plyforge
 
@@ -26,11 +27,12 @@ PLAYOUTS = [
     ("amazons", "amazons", 6),
     ("kalah", "mancala", 4),
 ]
+COMPILES = {"tictactoe": 2, "connect4": 2, "othello": 2, "checkers": 2, "chess": 6}
 GO = "go(board_size=9)"
 
 
-def playout_seconds(game):
-    return seconds_each(lambda count: plyforge.playout(game, count))
+def playout(game):
+    return each(lambda count: plyforge.playout(game, count))
 
 
 def mean_length(game):
@@ -49,25 +51,23 @@ def openspiel_mean_length(name, games=200):
 
 def playouts():
     for name, theirs, target in PLAYOUTS:
-        ours = playout_seconds(plyforge.load(name))
-        ratio = openspiel_playout_seconds(theirs) / ours
+        ratio, _, ours = in_turns(openspiel_playout(theirs), playout(plyforge.load(name)))
         yield Row(f"playouts: {name}", ratio, "× OpenSpiel", target, detail=f"{1 / ours:,.0f}/s")
     go = plyforge.load("go")
-    rate = mean_length(go) / playout_seconds(go)
-    ratio = rate * openspiel_playout_seconds(GO) / openspiel_mean_length(GO)
+    ratio, _, ours = in_turns(openspiel_playout(GO), playout(go))
+    ratio, rate = ratio * mean_length(go) / openspiel_mean_length(GO), mean_length(go) / ours
     yield Row("playout moves: go 9×9", ratio, "× OpenSpiel", 4, detail=f"{rate:,.0f} moves/s")
     for path in sorted(EXAMPLES.glob("*.ply")):
         game = plyforge.load(path)
-        rate = mean_length(game) / playout_seconds(game)
+        timer = playout(game)
+        rate = mean_length(game) / median(timer() for _ in range(7))
         yield Row(f"playout moves: {path.stem} (untuned example)", rate / 1e6, "million/s")
 
 
-def stockfish_perft_seconds(depth):
-    program = shutil.which("stockfish", path=f"{os.environ['PATH']}{os.pathsep}/usr/games")
-    if program is None:
-        return None
+def stockfish_perft(program, depth):
+    """A timer that leaves out the program's start-up."""
 
-    def run(plies):
+    def seconds(plies):
         began = time.perf_counter()
         done = subprocess.run(
             [program], input=f"go perft {plies}\nquit\n", capture_output=True, text=True, check=True
@@ -75,55 +75,44 @@ def stockfish_perft_seconds(depth):
         assert re.search(r"Nodes searched: \d+", done.stdout)
         return time.perf_counter() - began
 
-    return min(run(depth) for _ in range(3)) - min(run(1) for _ in range(3))
-
-
-def timed(work):
-    return seconds_each(lambda count: [work() for _ in range(count)], clock=time.perf_counter)
+    return lambda: seconds(depth) - seconds(1)
 
 
 def perft_and_threads():
     chess, four = plyforge.load("chess", {"draws": False}), plyforge.load("connect4")
-    ours, theirs = timed(lambda: plyforge.perft(chess, 6)), stockfish_perft_seconds(6)
-    if theirs is not None:
-        yield Row(
-            "perft 6: chess",
-            theirs / ours,
-            "× Stockfish",
-            0.5,
-            detail=f"{ours:.2f} s against {theirs:.2f} s",
-        )
-    yield Row(
-        "perft on two threads", ours / timed(lambda: plyforge.perft(chess, 6, threads=2)), "×", 1.8
-    )
-    one, two = (timed(lambda n=n: plyforge.playout(four, 4_000_000, threads=n)) for n in (1, 2))
-    yield Row("playouts on two threads", one / two, "×", 1.8)
-    yield Row(
-        "ten times the playouts",
-        one / timed(lambda: plyforge.playout(four, 400_000)),
-        "× the time",
-        11,
-        at_most=True,
-    )
+
+    def perft(threads):
+        return whole(lambda: plyforge.perft(chess, 6, threads=threads), time.perf_counter)
+
+    def games(count, threads=1):
+        return whole(lambda: plyforge.playout(four, count, threads=threads), time.perf_counter)
+
+    if program := shutil.which("stockfish", path=f"{os.environ['PATH']}{os.pathsep}/usr/games"):
+        ratio, theirs, ours = in_turns(stockfish_perft(program, 6), perft(1), 5)
+        detail = f"{ours:.2f} s against {theirs:.2f} s"
+        yield Row("perft 6: chess", ratio, "× Stockfish", 0.5, detail=detail)
+    yield Row("perft on two threads", in_turns(perft(1), perft(2), 9)[0], "×", 1.8)
+    ratio = in_turns(games(2_000_000), games(2_000_000, 2), 9)[0]
+    yield Row("playouts on two threads", ratio, "×", 1.8)
+    ratio = in_turns(games(2_000_000), games(200_000), 9)[0]
+    yield Row("ten times the playouts", ratio, "× the time", 11, at_most=True)
+
+
+def cold_seconds(name):
+    """A whole command, with an empty cache."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "plyforge", "show", name]
+        cold = {**os.environ, "PLYFORGE_CACHE": folder}
+        return timed(
+            lambda: subprocess.run(command, env=cold, capture_output=True, check=True),
+            time.perf_counter,
+        )[1]
 
 
 def first_compiles():
-    for name, target in (
-        ("tictactoe", 2),
-        ("connect4", 2),
-        ("othello", 2),
-        ("checkers", 2),
-        ("chess", 6),
-    ):
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            mock.patch.dict(os.environ, PLYFORGE_CACHE=folder),
-        ):
-            began = time.perf_counter()
-            plyforge.load(name)
-            yield Row(
-                f"first compile: {name}", time.perf_counter() - began, "s", target, at_most=True
-            )
+    for name, target in COMPILES.items():
+        seconds = median(cold_seconds(name) for _ in range(5))
+        yield Row(f"first compile: {name}", seconds, "s", target, at_most=True)
 
 
 def measure(quick):

@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from support.search import ffo_rows, game, pons_rows, pons_score
 
 from plyforge import search, solve
 
-from .common import Row, openspiel_playout_seconds
+from .common import Row, counted, in_playouts, in_turns, openspiel_playout, timed, whole
 
 PLAIN = "alphabeta:plain=true"
 # Pons's solver takes the time of 14,500 playouts for a position, and we may take twice that.
@@ -17,82 +18,57 @@ PONS_PLAYOUTS = 2 * 14_500
 FFO_PLAYOUTS = 200_000
 
 
-def timed(work, clock=time.process_time):
-    began = clock()
-    return work(), clock() - began
-
-
 def plain_nodes():
     played = game("connect4")
-    runs = [timed(lambda: search(played, PLAIN, depth=10)) for _ in range(3)]
-    rate = max(result.nodes / seconds for result, seconds in runs)
-    yield Row(
-        "plain alpha-beta, connect four",
-        rate * openspiel_playout_seconds("connect_four"),
-        "nodes per OpenSpiel playout",
-        100,
-        detail=f"{rate / 1e6:.1f} million nodes a second",
-    )
+    node = counted(lambda: search(played, PLAIN, depth=9).nodes)
+    ratio, _, seconds = in_turns(openspiel_playout("connect_four"), node)
+    detail = f"{1e-6 / seconds:.1f} million nodes a second"
+    yield Row("plain alpha-beta, connect four", ratio, "nodes a playout", 100, detail=detail)
 
 
 def connect_four_scores(reference, count):
-    rows = list(islice(pons_rows(reference, "Test_L1_R2"), count))
-    results, seconds = timed(lambda: [solve(s, "alphabeta", distance=True) for s, _ in rows])
-    wrong = sum(pons_score(r) != score for r, (_, score) in zip(results, rows, strict=True))
-    nodes = sum(result.nodes for result in results) / count
+    wrong = nodes = seconds = playouts = 0
+    for state, score in islice(pons_rows(reference, "Test_L1_R2"), count):
+        result, *cost = in_playouts(
+            "connect_four", partial(solve, state, "alphabeta", distance=True)
+        )
+        wrong, nodes = wrong + (pons_score(result) != score), nodes + result.nodes
+        seconds, playouts = seconds + cost[0], playouts + cost[1]
     yield Row(f"connect four, first {count} of Test_L1_R2", wrong, "wrong scores", 0, at_most=True)
-    yield Row(
-        "connect four, time for a score",
-        seconds / count / openspiel_playout_seconds("connect_four"),
-        "OpenSpiel playouts",
-        PONS_PLAYOUTS,
-        at_most=True,
-        detail=f"{1000 * seconds / count:.0f} ms and {nodes / 1e6:.1f} million nodes a position",
-    )
+    detail = f"{1000 * seconds / count:.0f} ms and {nodes / count / 1e6:.1f} million nodes each"
+    name = "connect four, time for a score"
+    yield Row(name, playouts / count, "playouts", PONS_PLAYOUTS, True, detail)
 
 
 def othello_endgames(reference, ids):
     for number, (state, score, best) in zip(ids, ffo_rows(reference, ids), strict=True):
-        result, seconds = timed(lambda state=state: solve(state, "alphabeta"))
+        result, seconds, playouts = in_playouts("othello", partial(solve, state, "alphabeta"))
         assert result.value == score and result.move in best, f"FFO {number}: {result}"
-        yield Row(
-            f"Othello endgame FFO {number}",
-            seconds / openspiel_playout_seconds("othello"),
-            "OpenSpiel playouts",
-            FFO_PLAYOUTS,
-            at_most=True,
-            detail=f"{seconds:.1f} s, {result.nodes / 1e6:.0f} million nodes",
-        )
+        detail = f"{seconds:.1f} s, {result.nodes / 1e6:.0f} million nodes"
+        yield Row(f"Othello endgame FFO {number}", playouts, "playouts", FFO_PLAYOUTS, True, detail)
 
 
 def two_threads(states):
-    def seconds(threads):
-        return timed(
+    def solving(threads):
+        return whole(
             lambda: [solve(state, "alphabeta", threads=threads) for state in states],
             time.perf_counter,
-        )[1]
+        )
 
-    one, two = seconds(1), seconds(2)
-    detail = f"{one:.1f} s against {two:.1f} s, by the wall clock"
-    yield Row("solving on two threads", one / two, "times as fast", 1.4, detail=detail)
+    ratio, one, two = in_turns(solving(1), solving(2), 3)
+    yield Row("solving on two threads", ratio, "×", 1.4, detail=f"{one:.1f} s against {two:.1f} s")
 
 
 def winloss_against_real():
     played = game("connect4", files=6, ranks=5)
-    real, winloss = (
-        timed(lambda name=name: solve(played, "alphabeta", domain=name))[1]
-        for name in ("real", "winloss")
-    )
-    yield Row("solving with winloss", winloss / real, "times the time of real")
+    timers = (whole(partial(solve, played, "alphabeta", domain=d)) for d in ("winloss", "real"))
+    yield Row("solving with winloss", in_turns(*timers, 5)[0], "× the time of real")
 
 
 def scaling(nodes):
     played = game("othello")
-    few, many = (
-        timed(lambda count=count: search(played, "alphabeta", nodes=count))[1]
-        for count in (nodes, 10 * nodes)
-    )
-    yield Row("alpha-beta, ten times the nodes", many / few, "times the time", 12, at_most=True)
+    timers = (whole(partial(search, played, "alphabeta", nodes=n)) for n in (10 * nodes, nodes))
+    yield Row("alpha-beta, ten times the nodes", in_turns(*timers, 3)[0], "× the time", 12, True)
 
 
 def reference_folder():
@@ -102,7 +78,7 @@ def reference_folder():
 
 def measure(quick):
     yield from plain_nodes()
-    yield from scaling(1_000_000 if quick else 3_000_000)
+    yield from scaling(300_000 if quick else 2_000_000)
     yield from winloss_against_real()
     if reference := reference_folder():
         yield from connect_four_scores(reference, 10 if quick else 100)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from functools import partial
 
-from benchmarks.common import Row
+from benchmarks.common import Row, in_turns
 
 _IMPORTS = "import lark, pluggy, attrs, typer, rich"
 
@@ -28,9 +28,9 @@ def measure(quick: bool):
         # An installed copy has its bytecode, whatever this shell says about writing any.
         bytecode = {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
         seconds = partial(_seconds, os.environ | bytecode)
-        rounds = [(seconds(*show), seconds(*imports)) for _ in range(6 if quick else 20)]
+        timers = partial(seconds, *show), partial(seconds, *imports)
+        ratio, ours, theirs = in_turns(*timers, 7 if quick else 21)
         listing = min(seconds("-m", "plyforge", "list") for _ in range(2))
-    ours, theirs = map(min, zip(*rounds, strict=True))
     detail = f"{ours:.3f} s against {theirs:.3f} s"
-    yield Row("show chess, cached", ours / theirs, "× our imports", 2, at_most=True, detail=detail)
+    yield Row("show chess, cached", ratio, "× our imports", 2, at_most=True, detail=detail)
     yield Row("list", listing, "s")

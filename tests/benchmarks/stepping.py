@@ -3,7 +3,7 @@
 import random
 
 import pyspiel
-from benchmarks.common import Row, seconds_each
+from benchmarks.common import Row, each, in_turns
 
 import plyforge
 
@@ -40,10 +40,12 @@ def their_steps(game, count):
 
 def compare(name):
     game, counterpart = plyforge.load(name), pyspiel.load_game(GAMES[name])
-    ours = seconds_each(lambda count: our_steps(game, count))
-    theirs = seconds_each(lambda count: their_steps(counterpart, count))
+    ratio, theirs, ours = in_turns(
+        each(lambda count: their_steps(counterpart, count)),
+        each(lambda count: our_steps(game, count)),
+    )
     detail = f"{ours * 1e6:.2f} µs a move, against {theirs * 1e6:.2f} µs"
-    return Row(f"stepping from Python: {name}", theirs / ours, "× pyspiel", 1, detail=detail)
+    return Row(f"stepping from Python: {name}", ratio, "× pyspiel", 1, detail=detail)
 
 
 def measure(quick):
