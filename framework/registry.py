@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("plyforge")
 _loading = threading.RLock()
-_OWN_PLUGINS = "plyforge.plugins."
+_OWN_PLUGINS = "plyforge."
 
 
 def _by_name(classes: Iterable[Any]) -> Iterable[tuple[str, Any]]:

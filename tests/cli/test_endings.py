@@ -95,3 +95,4 @@ def test_showing_a_cached_game_imports_nothing_heavy():
     imported = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "plyforge.cli.positions" in imported
     assert not imported & {"lark", "numpy", "scipy", "chess", "starlette", "plyforge.cli.harness"}
+    assert "plyforge.plugins" not in imported
