@@ -68,6 +68,8 @@ class ExpressionWriter(Function):
                 name = self._conditional(node)
             elif node.op == "fold":
                 name = self._fold(node)
+            elif node.op == "nonempty" and (test := self._test_in_lanes(node.args[0])):
+                name = self.temporary("Int", test)
             elif node.op == "union" and self.unit.layout.words == 1:
                 name = self.temporary(
                     "Set", self._joined("union", LaneWriter(self, self._value).terms(node))
@@ -78,6 +80,12 @@ class ExpressionWriter(Function):
                 )
             self.remember(node, name)
         return name
+
+    def _test_in_lanes(self, cells: Expr) -> str | None:
+        if cells.op != "union" or self.unit.layout.words > 1 or self.known(cells):
+            return None
+        lanes = LaneWriter(self, self._value)
+        return lanes.test(cells) if lanes.suits_test(cells) else None
 
     def _operation(self, node: Expr, args: list[str]) -> str:
         op, data = node.op, node.value

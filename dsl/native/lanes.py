@@ -18,6 +18,8 @@ _LANES = 4
 # With fewer shifts, moving to the vector unit and back costs more than it saves.
 _FEWEST_IN_A_TERM = 3
 _FEWEST_IN_ALL = 20
+# Asking whether a vector is empty is cheaper than bringing its lanes back.
+_FEWEST_IN_A_TEST = 12
 _WORD = 2**64 - 1
 
 
@@ -32,6 +34,20 @@ class LaneWriter:
         """C for sets whose union is this one."""
         if self._shape(union)[1] < _FEWEST_IN_ALL:
             return list(map(self.scalar, union.args))
+        vector, scalars = self._split(union)
+        return [f"ANY_LANE({vector})", *scalars] if vector else scalars
+
+    def suits_test(self, union: Expr) -> bool:
+        return self._shape(union)[1] >= _FEWEST_IN_A_TEST
+
+    def test(self, union: Expr) -> str:
+        """C for whether the union has a member."""
+        vector, scalars = self._split(union)
+        tests = [f"any({' | '.join(scalars)})"] if scalars else []
+        return " | ".join([f"HAS_LANE({vector})", *tests] if vector else tests)
+
+    def _split(self, union: Expr) -> tuple[str | None, list[str]]:
+        """One vector for the terms that can share, and the others."""
         alike: dict[Hashable, list[Expr]] = defaultdict(list)
         for term in union.args:
             shape, shifts = self._shape(term)
@@ -47,7 +63,7 @@ class LaneWriter:
                     scalars += map(self.scalar, batch)
                 else:
                     vectors.append(self._lanes(tuple(batch + batch)[:_LANES]))
-        return [f"ANY_LANE({self._vector(' | '.join(vectors))})", *scalars] if vectors else scalars
+        return self._vector(" | ".join(vectors)) if vectors else None, scalars
 
     def _shape(self, node: Expr) -> tuple[Hashable, int]:
         """What the node does, without its constants; and roughly how many shifts that takes."""

@@ -24,6 +24,8 @@ LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 _SYSTEM_COMPILERS = ("cc", "gcc", "clang")
 # Fused multiply-adds would round differently from the interpreter.
 _FLAGS = ("-O2", "-std=gnu11", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno")
+# GCC would put off the terms of a long union until all are needed, and run out of registers.
+_TUNING = ("-fno-tree-ter", "-Wno-ignored-optimization-argument")
 _QUIET = ("-fno-strict-aliasing", "-fvisibility=hidden", "-Wno-psabi")
 # Python has loaded the C library already, and Zig takes half a minute to build its own.
 _ZIG_FLAGS = ("-nostdlib", "-fno-sanitize=undefined") if sys.platform == "linux" else ()
@@ -94,7 +96,7 @@ def _process_group() -> Iterator[int | None]:
 
 
 def find_toolchain() -> Toolchain:
-    flags = [*_FLAGS, *_QUIET]
+    flags = [*_FLAGS, *_TUNING, *_QUIET]
     if os.environ.get("PLYFORGE_PORTABLE", "0") not in ("", "0"):
         flags.append("-DPLY_PORTABLE")
     elif platform.machine().lower() in ("x86_64", "amd64"):

@@ -28,6 +28,10 @@ INLINE int nth_bit(PlyWord word, int n) {
 #endif
 }
 
+INLINE PlyWord down_to_highest_bit(PlyWord word) {
+    return (Int)(1ull << 63) >> __builtin_clzll(word | 1);
+}
+
 #if WORDS <= 2 || (WORDS == 4 && defined(__AVX2__)) || (WORDS == 8 && defined(__AVX512F__))
 #define IN_REGISTERS 1
 #define both(a, b) ((a) & (b))
@@ -61,6 +65,12 @@ INLINE Set up_to_lowest(Set set) { return set ^ (set - 1); }
 /* Four sets side by side, for a rule that does the same in several directions. */
 typedef PlyWord Lanes __attribute__((vector_size(32)));
 #define ANY_LANE(lanes) (((lanes)[0] | (lanes)[2]) | ((lanes)[1] | (lanes)[3]))
+#if defined(__AVX2__) && !defined(PLY_PORTABLE)
+typedef Int SignedLanes __attribute__((vector_size(32)));
+#define HAS_LANE(lanes) !__builtin_ia32_ptestz256((SignedLanes)(lanes), (SignedLanes)(lanes))
+#else
+#define HAS_LANE(lanes) (ANY_LANE(lanes) != 0)
+#endif
 
 INLINE Set single(Int cell) { return 1ull << cell; }
 INLINE int holds(Set set, Int cell) { return set >> cell & 1; }
@@ -68,7 +78,7 @@ INLINE int count(Set set) { return __builtin_popcountll(set); }
 INLINE int lowest(Set set) { return __builtin_ctzll(set); }
 INLINE int highest(Set set) { return 63 - __builtin_clzll(set); }
 INLINE int nth(Set set, int n) { return nth_bit(set, n); }
-INLINE Set down_to_highest(Set set) { return ~0ull << highest(set | 1); }
+INLINE Set down_to_highest(Set set) { return down_to_highest_bit(set); }
 #else
 /* Which word a cell is in cannot be predicted, so none of these jumps on it. */
 INLINE Set single(Int cell) {
@@ -93,7 +103,10 @@ INLINE int nth(Set set, int n) {
     PlyWord word = low ^ ((low ^ word_of(set, 1)) & in_high);
     return nth_bit(word, n - (below & in_high)) + (in_high & 64);
 }
-INLINE Set down_to_highest(Set set) { return -single(highest(set | 1)); }
+INLINE Set down_to_highest(Set set) {
+    PlyWord low = word_of(set, 0), high = word_of(set, 1);
+    return WORDS_OF(down_to_highest_bit(low) & -(PlyWord)!high, down_to_highest_bit(high));
+}
 #endif
 
 #else
