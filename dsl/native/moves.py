@@ -69,13 +69,16 @@ class PlayerMoves:
     def _writer(self, notes: type | None = None) -> StatementWriter:
         return StatementWriter(self.unit, segments=self.segments, notes=notes)
 
-    def _opening_plan(self, segment: Segment) -> offers.Plan:
+    def _opening_plan(self, segment: Segment, sorts: bool = True) -> offers.Plan:
         known = {name: segment.opening_values.get(name, least(name)) for name in segment.live}
-        return offers.when([segment.opens], self._plan(segment, known))
+        return offers.when([segment.opens], self._plan(segment, known, sorts))
 
-    def _plan(self, segment: Segment, known: Known) -> offers.Plan:
+    def _plan(self, segment: Segment, known: Known, sorts: bool = True) -> offers.Plan:
+        """`sorts` tells the steps that cannot fail from the rest, which pays if all are wanted."""
         outline, unsure = self.unit.rules.outline, self._unsure[segment.pick.block]
-        risky = risky_origins(segment, self.seat, outline, self._risky) if unsure else None
+        risky = (
+            risky_origins(segment, self.seat, outline, self._risky) if unsure and sorts else None
+        )
         return offers.plan_offers(segment, outline, unsure, risky, known)
 
     def _openings(self, move: int | None = None) -> list[Segment]:
@@ -136,7 +139,7 @@ class PlayerMoves:
         for index in choices:
             writer = StatementWriter(self.unit, before_the_move=True)
             for segment in self._openings(index):
-                writer.plan(self._opening_plan(segment), sink)
+                writer.plan(self._opening_plan(segment, sorts=False), sink)
             writer.line("return 0;")
             writer.define(f"int can_{self.seat}_{index}({READS})")
         writer = self._writer()
@@ -207,7 +210,12 @@ class PlayerMoves:
         self._enter(writer, segment)
         if segment.resumes or segment.by_chance:
             writer.line(f"resume_move(s, {self.seat});")
-        writer.block(segment.body)
+        body = segment.body
+        if writer.notes and not any(segment.later_picks()):
+            # The move is known to be legal, and nothing reads the state that it leaves.
+            while body and not r.contains(body[-1:], writer.notes):
+                body = body[:-1]
+        writer.block(body)
         writer.line("return 1;")
         return writer
 
