@@ -19,6 +19,8 @@ _RUNTIME = Path(__file__).parent / "runtime"
 _GROUP_BYTES = 2**18
 # Below this many lines of rules, everything is inlined into the playout and perft loops.
 _SMALL = 700
+# Below this many, two moves in a row are inlined into the look for blunders.
+_TINY = 400
 _INTEGERS = {1: "char", 2: "short", 4: "int"}
 
 
@@ -30,7 +32,7 @@ def emit(rules: r.Rules) -> str:
     for player in players:
         player.write()
     verdicts.write_endings(unit)
-    inlined = unit.lines_written * max(layout.words // 2, 1) ** 2 < _SMALL * len(players)
+    size = unit.lines_written * max(layout.words // 2, 1) ** 2 / len(players)
     verdicts.write_start(unit)
     verdicts.write_scores(unit)
     keys.write_marks(unit)
@@ -39,7 +41,8 @@ def emit(rules: r.Rules) -> str:
     symmetries = keys.write_reflections(unit)
     facts = {
         **_facts(unit, players, segments),
-        "INLINED": inlined,
+        "INLINED": size < _SMALL,
+        "TINY": size < _TINY,
         "SPENDS": unit.spends,
         "KEY_WORDS": key_words,
         "SYMMETRIES": symmetries,
@@ -60,7 +63,7 @@ def emit(rules: r.Rules) -> str:
         _blocks(players),
         "\n".join(unit.prototypes),
         *unit.functions,
-        *map(_runtime, ("steps.h", "moves.h", "walks.h", "table.h")),
+        *map(_runtime, ("steps.h", "moves.h", "walks.h", "blunders.h", "table.h")),
     ]
     return "\n\n".join(parts)
 

@@ -82,6 +82,9 @@ cdef extern from "plyforge_domain.h" nogil:
         PlyWord (*digest)(PlyContext *, const PlyState *) noexcept nogil
         void (*playout)(PlyContext *, const PlyState *, int, PlyState *) noexcept nogil
         PlyWord (*perft)(PlyContext *, const PlyState *, int) noexcept nogil
+        int (*blunders)(
+            PlyContext *, const PlyState *, const PlyMove *, int, double *
+        ) noexcept nogil
         int (*describe)(PlyContext *, const PlyState *, PlyMove, int, PlyNote *) noexcept nogil
         void (*start)(PlyContext *, PlyState *) noexcept nogil
         int (*admit)(PlyContext *, PlyState *) noexcept nogil

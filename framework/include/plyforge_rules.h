@@ -106,6 +106,10 @@ typedef struct PlyRules {
     /* Uniformly random steps, until the game ends or `limit` whole moves are made. */
     void (*playout)(PlyContext *, const PlyState *, int limit, PlyState *end);
     PlyWord (*perft)(PlyContext *, const PlyState *, int depth);
+    /* A short cut, which may be null. How many of these moves, from the first on, pass the turn
+     * to a player who can then end the game with a payoff below 0 for the mover. `most` gets the
+     * greatest of the payoffs that were found. The count is void once the context has halted. */
+    int (*blunders)(PlyContext *, const PlyState *, const PlyMove *, int count, double *most);
 
     /* For the framework. */
     int (*describe)(PlyContext *, const PlyState *, PlyMove, int whole, PlyNote *out);

@@ -39,8 +39,8 @@ cdef class PythonTable:
             max_moves=max_moves, marks=0, fixed_texts=0, scratch_size=0, game=&self.adapter,
             moves=moves, play=play, steps=steps, step=play, routes=routes, weights=weights,
             hints=hints, payoffs=payoffs, evaluate=evaluate, key=key, symmetric_key=key,
-            digest=digest, playout=walk_playout, perft=walk_perft, describe=describe,
-            start=start, admit=admit,
+            digest=digest, playout=walk_playout, perft=walk_perft, blunders=NULL,
+            describe=describe, start=start, admit=admit,
         )
         self.adapter.rules.scratch_size = walk_scratch_size(&self.adapter.rules)
 

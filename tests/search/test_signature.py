@@ -5,7 +5,7 @@ from support.search import Subsets, game
 from plyforge import search, solve
 
 SELECTIVE = "alphabeta:quiescence=true,reductions=true,futility=120,loose=true"
-NODES = 789_615
+NODES = 788_842
 
 
 def test_the_node_total():

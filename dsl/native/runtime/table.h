@@ -22,7 +22,13 @@ static int steps(PlyContext *c, const PlyState *state, PlyMove *out) {
     return list(c, STATE, 0, 0, out);
 }
 
-INLINE void advance(PlyContext *c, State *s, PlyMove move, int whole) {
+/* With long moves, `play` and `step` both need this, and one copy halves the wait for it. */
+#if HAS_LONG_MOVES
+SHARED
+#else
+INLINE
+#endif
+void advance(PlyContext *c, State *s, PlyMove move, int whole) {
     if (METERED) c->effort = 0;
     make(c, s, s->head.mover, move, whole);
     int seat = s->head.mover;
@@ -164,6 +170,9 @@ static const PlyRules table = {
     .digest = digest,
     .playout = playout,
     .perft = perft,
+#if FINDS_BLUNDERS
+    .blunders = blunders,
+#endif
     .describe = describe,
     .start = start,
     .admit = admit,

@@ -103,6 +103,13 @@ cdef inline void pick_move(Frame *f, int at, int end) noexcept nogil:
         swap_moves(f, at, best)
 
 
+cdef inline int pass_over(Frame *f, int at, int run, int end) noexcept nogil:
+    """Returns the place after a run of moves that were dealt with together."""
+    if at < PICKED_SINGLY < at + run:
+        sort_moves(f, at + run, end)
+    return at + run
+
+
 cdef inline void reward(Worker w, Frame *f, PlyMove move, int depth) noexcept nogil:
     cdef int *count = history_of(w, f, move)
     cdef int slot

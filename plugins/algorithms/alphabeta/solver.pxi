@@ -86,13 +86,17 @@ cdef inline int shifted(int bound, int plies) noexcept nogil:
     return bound + ((bound > 0) - (bound < 0)) * plies
 
 
+cdef inline int grade_at(Solver s, double paid, int plies) noexcept nogil:
+    cdef int payoff = min(max(<int>paid, s.least_payoff), s.most_payoff)
+    s.deepest = max(s.deepest, plies)
+    return grade(s.levels[payoff - s.least_payoff], plies)
+
+
 cdef inline int final_grade(Solver s, const Frame *f) noexcept nogil:
     cdef double paid[PLY_MAX_PLAYERS]
     s.rules.payoffs(s.context, f.state, paid)
     s.leaves += 1
-    s.deepest = max(s.deepest, f.level)
-    cdef int payoff = min(max(<int>paid[0], s.least_payoff), s.most_payoff)
-    return grade(s.levels[payoff - s.least_payoff], f.level)
+    return grade_at(s, paid[0], f.level)
 
 
 cdef inline int limit_of(Solver s, int side, int plies) noexcept nogil:
@@ -130,6 +134,37 @@ cdef inline bint look_ahead(Solver s, Frame *f, int side, int goal, int *best) n
     if most < goal:
         best[0] = most
     return most < goal
+
+
+cdef inline int count_blunders(Solver s, Frame *f, int first, int side, int *found) noexcept nogil:
+    """How many moves in a row lose at once, and a bound on them all; -1 if it cannot be told."""
+    cdef double most
+    if s.nodes + 2 * (f.count - first) > s.most_nodes:
+        return -1
+    cdef int run = s.rules.blunders(s.context, f.state, f.moves + first, f.count - first, &most)
+    if ply_halted(s.context):
+        return -1
+    if run:
+        s.nodes += 2 * run
+        s.leaves += run
+        found[0] = side * grade_at(s, side * most, f.level + 2)
+    return run
+
+
+cdef inline bint look_for_escape(Solver s, Frame *f, int side, int goal, int *best) noexcept nogil:
+    """Answers, if it can, where it is enough not to lose to the next move. Sets `best` if so."""
+    cdef int found = NO_GRADE, run = count_blunders(s, f, 0, side, &found)
+    if run == f.count and found < goal:
+        best[0] = found
+        return True
+    if not 0 <= run < f.count:
+        return False
+    s.rules.play(s.context, f.state, f.moves[run], f.below.state)
+    if f.below.state.player != 1 - f.state.player:
+        return False
+    s.nodes += 1
+    best[0] = -limit_of(s, -side, f.level + 3)
+    return True
 
 
 cdef inline bint is_known(
@@ -191,11 +226,12 @@ cdef int prove(Solver s, Frame *f, int need, int *credit) noexcept nogil:
     """A lower bound if that is at least `need`, and otherwise an upper bound below it."""
     cdef int side = 1 if f.state.player == 0 else -1
     cdef int goal = need if side > 0 else 1 - need
-    cdef int best = NO_GRADE, found, at, fresh, ahead, fetched = 0
+    cdef int best = NO_GRADE, found, at = 0, fresh, ahead, run, fetched = 0
     cdef PlyWord codes[MOST_CHILDREN]
     cdef long long began = s.nodes, leaves = s.leaves, size = f.usual_size or SHARED_SIZE
     # Where the last position had many moves, listing them costs more than a wait for the table.
     cdef bint is_wide = f.count > MOST_CHILDREN, is_base = f == s.base, hinted
+    cdef bint skips = s.rules.blunders != NULL and not is_base
     cdef bint tabled = s.table.buckets and (is_wide or size >= TABLED_SIZE)
     cdef bint shares = s.table.shared and tabled and size >= SHARED_SIZE
     cdef Bounds known = Bounds(-limit_of(s, -1, 1), limit_of(s, 1, 1))
@@ -212,6 +248,9 @@ cdef int prove(Solver s, Frame *f, int need, int *credit) noexcept nogil:
             return best
     if s.halted or not list_moves(s, f):
         return 0
+    if skips and -limit_of(s, -side, f.level + 2) < goal <= -limit_of(s, -side, f.level + 3):
+        if look_for_escape(s, f, side, goal, &best):
+            return side * best
     hinted = s.has_order and size >= HINTED_SIZE and f.count > 1
     if credit[0] >= -LOOK_REWARD or is_base or (
         limit_of(s, side, f.level + 2) < goal or -limit_of(s, -side, f.level + 2) >= goal
@@ -242,13 +281,25 @@ cdef int prove(Solver s, Frame *f, int need, int *credit) noexcept nogil:
         return side * best
 
     child, fresh, ahead = f.below, f.count, bring_forward(f, head.move)
-    for at in range(f.count):
+    while at < f.count:
         if at >= ahead:
             if shares and at:
                 fresh = pick_free_move(s, f, at, fresh)
             else:
                 pick_move(f, at, fresh)
+        credit = &child.look_credit
+        if hinted:
+            credit = s.look_credits + (ply_mix(f.promise[at] >> 32) & (LOOK_SLOTS - 1))
+        if skips and credit[0] > 0:
+            run = count_blunders(s, f, at, side, &found)
+            if run > 0 and found < goal:
+                credit[0] = min(credit[0] + LOOK_REWARD, MOST_LOOK_CREDIT)
+                best = max(best, found)
+                at = pass_over(f, at, run, fresh)
+                continue
+            credit[0] -= LOOK_REWARD
         move = f.moves[at]
+        at += 1
         s.rules.play(s.context, f.state, move, child.state)
         if not may_enter(s):
             return 0
@@ -257,9 +308,6 @@ cdef int prove(Solver s, Frame *f, int need, int *credit) noexcept nogil:
         else:
             if shares:
                 set_busy(s, f, move, True)
-            credit = &child.look_credit
-            if hinted:
-                credit = s.look_credits + (ply_mix(f.promise[at] >> 32) & (LOOK_SLOTS - 1))
             found = side * prove(s, child, need, credit)
             if shares:
                 set_busy(s, f, move, False)
