@@ -48,15 +48,14 @@ def othello_endgames(reference, ids):
         yield Row(f"Othello endgame FFO {number}", playouts, "playouts", FFO_PLAYOUTS, True, detail)
 
 
-def two_threads(states):
-    def solving(threads):
-        return whole(
-            lambda: [solve(state, "alphabeta", threads=threads) for state in states],
-            time.perf_counter,
-        )
-
-    ratio, one, two = in_turns(solving(1), solving(2), 3)
-    yield Row("solving on two threads", ratio, "×", 1.4, detail=f"{one:.1f} s against {two:.1f} s")
+def two_threads(name, state):
+    timers = (
+        whole(partial(solve, state, "alphabeta", threads=threads), time.perf_counter)
+        for threads in (1, 2)
+    )
+    ratio, one, two = in_turns(*timers, 5)
+    detail = f"{one:.1f} s against {two:.1f} s"
+    yield Row(f"solving on two threads: {name}", ratio, "×", 1.4, detail=detail)
 
 
 def winloss_against_real():
@@ -83,8 +82,9 @@ def measure(quick):
     if reference := reference_folder():
         yield from connect_four_scores(reference, 10 if quick else 100)
         yield from othello_endgames(reference, [40] if quick else range(40, 45))
-        states = [state for state, _, _ in ffo_rows(reference, [40])]
-        yield from two_threads([*states, game("connect4", files=6, ranks=5).start])
+        yield from two_threads("FFO 40", next(iter(ffo_rows(reference, [40])))[0])
+    if not quick:
+        yield from two_threads("connect four, 7×5", game("connect4", ranks=5).start)
 
 
 def measure_long():
