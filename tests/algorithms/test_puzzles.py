@@ -1,6 +1,7 @@
 import heapq
 import json
 import random
+import re
 
 import pytest
 from support.algorithms import compiled, korf
@@ -92,12 +93,34 @@ def test_the_eight_puzzle():
 
 @pytest.mark.parametrize("name", ["bestfirst", *CHEAPEST])
 def test_two_tiles_swapped_cannot_be_solved(name):
-    state = compiled("tiles", size=3).state("0,2,1/3,4,5/6,7,8")
+    source = compiled("tiles").recipe.text.replace("never if", "0 if")
+    state = loads(source, {"size": 3}).state("0,2,1/3,4,5/6,7,8")
     result = solve(state, name)
     assert (result.exact, result.value, result.pv, result.cost) == (True, 0, (), None)
     assert result.details["solvable"] is False and "unsolvable" in result.notes[0]
     assert result.move in state.moves
     assert "solvable" not in solve(state, name, depth=6).details
+
+
+@pytest.mark.parametrize("name", ["bestfirst", "astar", "idastar"])
+def test_an_estimate_of_never_rules_a_large_puzzle_out(name):
+    state = compiled("tiles").state("0,1,2,3/4,5,6,7/8,9,10,11/12,13,15,14")
+    result = solve(state, name, nodes=1000)
+    assert (result.exact, result.value, result.pv, result.cost) == (True, 0, (), None)
+    assert result.details["solvable"] is False and "parity" in result.notes[0]
+    assert result.move in state.moves
+
+
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
+def test_the_parity_of_tiles_survives_pushes_and_not_a_swap(size):
+    game, chooser = compiled("tiles", size=size), random.Random(size)
+    state, parity = game.start, game.evaluator("parity")
+    for _ in range(60):
+        first, second = map(str, chooser.sample(range(1, size * size), 2))
+        swap = {first: second, second: first}
+        swapped = "".join(swap.get(part, part) for part in re.split(r"(\d+)", state.position))
+        assert parity(state) == 0 != parity(game.state(swapped))
+        state = game.start if state.over else state.play(chooser.choice(state.moves))
 
 
 @pytest.mark.parametrize("number", [12, 42, 55, 79])

@@ -20,6 +20,8 @@ _BATCH = 50_000
 _NODES_PER_SCOUTED = 8
 _REPORT_SECONDS = 0.25
 _SLACK = 1e-9
+# The standard library's `never`.
+_NEVER = 10**15
 
 
 @attrs.define
@@ -132,6 +134,25 @@ def _estimate(task: Task) -> Evaluator:
     return game.evaluator(costs[0] if costs else "payoffs")
 
 
+def _ruled_out(task: Task) -> Result | None:
+    """The answer, if one of the file's estimates says that no plan exists."""
+    for known in task.game.outline.evaluations:
+        if not known.is_cost:
+            continue
+        if Scoring(task, task.game.evaluator(known.name), raw=True).of(task.state) <= -_NEVER:
+            scoring = Scoring(task, toolkit.payoffs_of(task))
+            return scoring.result(
+                0,
+                scoring.lift is None and task.game.properties.payoff_low >= 0,
+                [],
+                nodes=1,
+                leaves=1,
+                notes=(f"The puzzle is unsolvable, by the estimate {known.name}.",),
+                details={"solvable": False, "estimate": known.name},
+            )
+    return None
+
+
 @attrs.frozen
 class _Puzzle(Algorithm):
     memory: int = toolkit.memory_option()
@@ -153,7 +174,7 @@ class _Puzzle(Algorithm):
     def search(self, task: Task) -> Result:
         if task.state.over:
             return Scoring(task, toolkit.payoffs_of(task)).finished()
-        return self._plan(_Run(task, _estimate(task), self.memory))
+        return _ruled_out(task) or self._plan(_Run(task, _estimate(task), self.memory))
 
     def _plan(self, run: _Run) -> Result:
         raise NotImplementedError
