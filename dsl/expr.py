@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import weakref
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import attrs
@@ -95,6 +96,7 @@ def make(
     return _interned.setdefault(key, made)
 
 
+@lru_cache(maxsize=4096)
 def const(value: Any, kind: Type = Type.INT) -> Expr:
     if kind is Type.SET:
         return make("const", kind, (), value, 0, value)

@@ -1,7 +1,7 @@
 """The stated limits of the language. docs/limits.md explains each."""
 
 FILE_BYTES = 4_000_000
-RULE_TOKENS = 60_000
+RULE_TOKENS = 40_000
 USED_FILES = 32
 NESTING = 200
 NUMBER_DIGITS = 30

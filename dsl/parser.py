@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import resources
 
@@ -108,6 +110,10 @@ def parse_hole(text: str, origin: Span) -> syntax.Node:
 def _run(text: str, start: str, origin: Span) -> tuple[syntax.Node, ...]:
     builder = TreeBuilder(origin)
     try:
+        if len(text) > limits.RULE_TOKENS:
+            # Counting the words alone takes a quarter of the time of parsing them.
+            with suppress(UnexpectedCharacters):
+                deque(_parser().lex(text), maxlen=0)
         nodes: tuple[syntax.Node, ...] = builder.transform(_parser().parse(text, start=start))
     except _TooLongError as error:
         span = builder.place(*error.args)

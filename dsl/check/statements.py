@@ -207,17 +207,13 @@ class BlockChecker:
                     r.Carry(self.context.as_cell(*values[0]), self.context.as_cell(*values[1])),
                 )
             return self._put(values, scope)
-        procedures = {
-            word: found
-            for word, found in checker.names.items()
-            if isinstance(found, s.Def) and isinstance(found.body, tuple)
-        }
-        if name.word not in procedures:
+        definition = checker.names.get(name.word)
+        if not _is_procedure(definition):
+            procedures = [word for word, found in checker.names.items() if _is_procedure(found)]
             advice = suggestion(name.word, [*CHANGES, *procedures, "require", "pick", "forget"])
             advice = _NOT_STATEMENTS.get(name.word, advice)
             raise mistake(name.span, f"'{name.word}' is not a change that a move can make{advice}")
-        definition = procedures[name.word]
-        assert isinstance(definition.body, tuple)
+        assert isinstance(definition, s.Def) and isinstance(definition.body, tuple)
         arguments = checker.arguments_of(definition, name, node.arguments, scope)
         with checker.inside(definition, name.span, scope) as inner:
             binds: r.Block = ()
@@ -339,3 +335,7 @@ def _snapshot(name: str, value: Value, binds: list[r.Statement]) -> Value:
         case tuple():
             return tuple(_snapshot(name, item, binds) for item in value)
     return value
+
+
+def _is_procedure(found: object) -> bool:
+    return isinstance(found, s.Def) and isinstance(found.body, tuple)
