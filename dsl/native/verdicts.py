@@ -24,7 +24,7 @@ def write_start(unit: Unit) -> None:
         holds = algebra.any_of([player.refusals[index] for player in rules.players])
         writer.line(f"if ({writer.value(holds)}) return {index + 1};")
     writer.line("return 0;")
-    writer.define(f"int refusal({READS})", "COLD")
+    writer.define(f"int refusal({READS})", "SHARED")
 
 
 def write_endings(unit: Unit) -> None:

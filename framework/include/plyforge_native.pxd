@@ -85,6 +85,7 @@ cdef extern from "plyforge_domain.h" nogil:
         int (*blunders)(
             PlyContext *, const PlyState *, const PlyMove *, int, double *
         ) noexcept nogil
+        int (*pass_turn)(PlyContext *, const PlyState *, PlyState *) noexcept nogil
         int (*describe)(PlyContext *, const PlyState *, PlyMove, int, PlyNote *) noexcept nogil
         void (*start)(PlyContext *, PlyState *) noexcept nogil
         int (*admit)(PlyContext *, PlyState *) noexcept nogil

@@ -110,6 +110,9 @@ typedef struct PlyRules {
      * to a player who can then end the game with a payoff below 0 for the mover. `most` gets the
      * greatest of the payoffs that were found. The count is void once the context has halted. */
     int (*blunders)(PlyContext *, const PlyState *, const PlyMove *, int count, double *most);
+    /* The position as it would be with the other player to move, and with no history. Returns 0
+     * if the game refuses that position. `next` may be null, and so may this function. */
+    int (*pass_turn)(PlyContext *, const PlyState *, PlyState *next);
 
     /* For the framework. */
     int (*describe)(PlyContext *, const PlyState *, PlyMove, int whole, PlyNote *out);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import pickle
 from collections.abc import Mapping
 from functools import cache
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from plyforge.dsl.rules import Rules
 
 Backend: TypeAlias = Literal["native", "reference"]
+_LINES_WORTH_HALVING = 2400
 
 
 @attrs.frozen
@@ -122,7 +124,8 @@ def _compile(code: str, key: str, store: Cache, toolchain: Toolchain) -> Path:
     with store.workshop() as folder:
         source, library = Path(folder) / "game.c", Path(folder) / f"game{LIBRARY_SUFFIX}"
         source.write_text(code, encoding="ascii")
-        toolchain.compile(source, library)
+        in_halves = code.count("\n") > _LINES_WORTH_HALVING and (os.cpu_count() or 1) > 1
+        toolchain.compile(source, library, in_halves=in_halves)
         return store.add(key, library)
 
 

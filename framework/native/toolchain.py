@@ -10,7 +10,8 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -23,7 +24,7 @@ INCLUDE = Path(__file__).parent.parent / "include"
 LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 _SYSTEM_COMPILERS = ("cc", "gcc", "clang")
 # Fused multiply-adds would round differently from the interpreter.
-_FLAGS = ("-O2", "-std=gnu11", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno")
+_FLAGS = ("-O2", "-std=gnu11", "-fPIC", "-ffp-contract=off", "-fno-math-errno")
 # GCC would put off the terms of a long union until all are needed, and run out of registers.
 _TUNING = ("-fno-tree-ter", "-Wno-ignored-optimization-argument")
 _QUIET = ("-fno-strict-aliasing", "-fvisibility=hidden", "-Wno-psabi")
@@ -43,30 +44,42 @@ class Toolchain:
         stamps = [(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in programs]
         return repr((self.command, self.flags, stamps, _processor()))
 
-    def compile(self, source: Path, library: Path) -> None:
+    def compile(self, source: Path, library: Path, *, in_halves: bool = False) -> None:
         """The library's folder also takes the compiler's temporary files."""
-        files = (f"-I{INCLUDE}", str(source), "-o", str(library), "-lm")
-        name, scratch = shlex.join(self.command), str(library.parent)
+        # The group ends first, so that after Ctrl-C the pool has no compiler to wait for.
+        with ThreadPoolExecutor() as pool, _process_group() as group:
+            inputs = [source]
+            if in_halves:
+                inputs = [library.with_name(f"half{half}.o") for half in (1, 2)]
+                halves = [
+                    pool.submit(self._run, ("-c", f"-DPLY_HALF={half}", source), made, group)
+                    for half, made in enumerate(inputs, 1)
+                ]
+                for compiling in halves:
+                    compiling.result()
+            self._run(("-shared", *inputs, "-lm"), library, group)
+
+    def _run(self, arguments: Sequence[str | Path], made: Path, group: int | None) -> None:
+        name = shlex.join(self.command)
         try:
-            with _process_group() as group:
-                done = subprocess.run(
-                    [*self.command, *self.flags, *files],
-                    stdin=subprocess.DEVNULL,
-                    capture_output=True,
-                    text=True,
-                    errors="replace",
-                    timeout=MOST_SECONDS,
-                    check=False,
-                    env={**os.environ, **_scratch_folders(scratch)},
-                    process_group=group,
-                )
+            done = subprocess.run(
+                [*self.command, *self.flags, f"-I{INCLUDE}", *arguments, "-o", made],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=MOST_SECONDS,
+                check=False,
+                env={**os.environ, **_scratch_folders(str(made.parent))},
+                process_group=group,
+            )
         except subprocess.TimeoutExpired:
             raise PlyforgeError(
                 f"the C compiler ({name}) is past the limit of {MOST_SECONDS} seconds for a game"
             ) from None
         except OSError as error:
             raise PlyforgeError(f"the C compiler ({name}) did not start: {error}") from None
-        if done.returncode or not library.exists():
+        if done.returncode or not made.exists():
             raise PlyforgeError(f"the C compiler ({name}) failed:\n{done.stderr[:2000]}")
 
 

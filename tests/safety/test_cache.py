@@ -16,7 +16,7 @@ from plyforge.native import cache, toolchain
 def compiles(store, monkeypatch):
     """A list that grows with each run of the compiler."""
     runs, real = [], toolchain.Toolchain.compile
-    monkeypatch.setattr(toolchain.Toolchain, "compile", lambda *given: runs.append(real(*given)))
+    monkeypatch.setattr(toolchain.Toolchain, "compile", lambda *a, **k: runs.append(real(*a, **k)))
     return runs
 
 

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from support.safety import eventually, installed, is_running, plays, script, sta
 
 import plyforge
 from plyforge.dsl.native.emit import emit
-from plyforge.native import toolchain
+from plyforge.native import build, toolchain
 from plyforge.registry import registry
 
 # Sets of cells take 1, 2, 4, 8 and 9 words. Backgammon scans bytes.
@@ -47,6 +48,21 @@ def test_the_only_compiler_is_found(only, compiler):
     only(compiler, "as", "ld")
     assert toolchain.find_toolchain().command == (compiler,)
     assert plays()
+
+
+@pytest.mark.parametrize(
+    "compiler", ["gcc", "clang", pytest.param(shlex.join(ZIG), id="zig", marks=needs_zig)]
+)
+@pytest.mark.parametrize("name", ["connect4", "morris"])
+def test_a_game_compiled_in_halves_has_all_its_functions(store, monkeypatch, compiler, name):
+    monkeypatch.setenv("CC", installed(compiler) if compiler.isalpha() else compiler)
+    monkeypatch.setenv("PLYFORGE_CFLAGS", "-O0")
+    monkeypatch.setattr(build, "_LINES_WORTH_HALVING", 0)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    native, reference = plyforge.load(name), plyforge.load(name, backend="reference")
+    assert_random_games_agree(native, reference, games=1, steps=4)
+    assert_playouts_are_legal(native, games=1, limit=20)
+    assert plyforge.perft(native, 2) == plyforge.perft(reference, 2)
 
 
 def test_cc_may_be_several_words(only, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from plyforge import GAME_LENGTH, Searcher, loads, search, solve
 from plyforge.plugins.algorithms.alphabeta import values
 
 PLAIN = "alphabeta:plain=true"
-SELECTIVE = "alphabeta:quiescence=true,reductions=true,futility=120,loose=true"
+SELECTIVE = "alphabeta:quiescence=true,reductions=true,passing=true,futility=100,loose=true"
 
 # A game, its parameters, a depth, and how many random moves to make at most.
 GAMES = [
@@ -273,7 +273,7 @@ def test_a_game_that_never_ends(algorithm, domain):
 
 def test_selective_options_are_named_and_never_used_when_solving():
     state = game("chess").state("7k/8/8/5K2/8/8/8/R7 w - - 0 80")
-    assert "quiescence, reductions, futility, loose" in search(state, SELECTIVE, depth=2).notes[0]
+    assert "passing, futility, loose" in search(state, SELECTIVE, depth=2).notes[0]
     solved = solve(state, SELECTIVE)
     assert solved.nodes == solve(state, "alphabeta").nodes
     assert solved.notes[0].startswith("Not used when solving")

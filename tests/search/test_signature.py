@@ -4,8 +4,8 @@ from support.search import Subsets, game
 
 from plyforge import search, solve
 
-SELECTIVE = "alphabeta:quiescence=true,reductions=true,futility=120,loose=true"
-NODES = 788_842
+SELECTIVE = "alphabeta:quiescence=true,reductions=true,passing=true,futility=100,loose=true"
+NODES = 753_953
 
 
 def test_the_node_total():

@@ -146,8 +146,55 @@ COLD int admit(PlyContext *c, PlyState *state) {
     return 0;
 }
 
-static const PlyRules table = {
-    .abi = PLY_ABI,
+static int pass_turn(PlyContext *c, const PlyState *state, PlyState *next) {
+    State s = *STATE;
+    if (METERED) c->effort = 0;
+    int seat = s.head.mover = s.head.player = !s.head.mover;
+    if (refusal(c, &s)) return 0;
+    if (!next) return 1;
+    s.head.ply++;
+#if MARKS
+    forget(&s);
+#endif
+    settle(c, &s, seat);
+    check_ranges(c, &s);
+    ends_anyhow(c, &s);
+    *(State *)next = s;
+    return 1;
+}
+
+/* With -DPLY_HALF=1 and 2, two compilers share the work, each dropping what it does not reach.
+ * Where the rules are inlined, the walks are about half of the code; elsewhere, the rest below. */
+#ifndef PLY_HALF
+#define PLY_HALF 0
+#endif
+
+INLINE void add_walks(PlyRules *table) {
+    table->playout = playout;
+    table->perft = perft;
+#if FINDS_BLUNDERS
+    table->blunders = blunders;
+#endif
+}
+
+INLINE void add_judgements(PlyRules *table) {
+    table->hints = hints;
+    table->evaluate = evaluate;
+    table->describe = describe;
+    table->start = start;
+}
+
+void ply_add_second_half(PlyRules *table);
+
+#if PLY_HALF != 1
+void ply_add_second_half(PlyRules *table) {
+    if (INLINED) add_walks(table);
+    else add_judgements(table);
+}
+#endif
+
+#if PLY_HALF != 2
+static PlyRules table = {
     .players = PLAYERS,
     .state_size = sizeof(State),
     .key_words = KEY_WORDS,
@@ -162,20 +209,12 @@ static const PlyRules table = {
     .step = step,
     .routes = routes,
     .weights = weights,
-    .hints = hints,
     .payoffs = payoffs,
-    .evaluate = evaluate,
     .key = key,
     .symmetric_key = symmetric_key,
     .digest = digest,
-    .playout = playout,
-    .perft = perft,
-#if FINDS_BLUNDERS
-    .blunders = blunders,
-#endif
-    .describe = describe,
-    .start = start,
     .admit = admit,
+    .pass_turn = PLAYERS == 2 && !HAS_CHANCE ? pass_turn : 0,
 };
 
 #ifdef _WIN32
@@ -184,5 +223,11 @@ __declspec(dllexport)
 __attribute__((visibility("default")))
 #endif
 const PlyRules *ply_rules(void) {
+    if (table.abi) return &table;
+    if (INLINED) add_judgements(&table);
+    else add_walks(&table);
+    ply_add_second_half(&table);
+    table.abi = PLY_ABI;
     return &table;
 }
+#endif

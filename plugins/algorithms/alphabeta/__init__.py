@@ -14,7 +14,7 @@ from plyforge.plugins.algorithms.alphabeta.solving import Solving
 from plyforge.plugins.algorithms.alphabeta.values import Values, is_duel, is_numeric, payoff_levels
 
 _MOST_MEGABYTES = 2**20
-_SELECTIVE = ("quiescence", "reductions", "futility", "loose")
+_SELECTIVE = ("quiescence", "reductions", "passing", "futility", "loose")
 
 
 def _within(most: float) -> Any:
@@ -42,6 +42,7 @@ class AlphaBeta(Algorithm):
     high: float | None = option(None, "no leaf is above this, for pruning at chance nodes")
     quiescence: bool = option(False, "go on past the horizon with the moves marked as noisy")
     reductions: bool = option(False, "search late, quiet moves less deeply at first")
+    passing: bool = option(False, "cut where the mover would stay ahead even after a pass")
     futility: float = option(
         0,
         "near the horizon, take it that a quiet move changes the evaluation by at most this",
@@ -69,8 +70,11 @@ class AlphaBeta(Algorithm):
             return f"it finds no distance with the domain {task.domain.name}"
         if not (is_duel(task) or is_numeric(task)) and task.evaluator.evaluation.kind == "outcome":
             return "an outcome for one player does not say how the others fare"
-        if (self.reductions or self.futility) and not (is_numeric(task) or task.solving):
-            return f"reductions and futility need numbers, which {task.domain.name}'s are not"
+        for name in () if task.solving else ("reductions", "passing", "futility"):
+            if getattr(self, name) and not is_numeric(task):
+                return f"its option {name} needs numbers, which {task.domain.name}'s are not"
+        if self.passing and not task.solving and not _can_pass(task):
+            return "its option passing needs compiled rules for two opponents, with no chance"
         return None
 
     def preference(self, task: Task) -> int:
@@ -103,6 +107,7 @@ class AlphaBeta(Algorithm):
             checks_bounds=(self.low, self.high) != (None, None) and task.game.properties.chance,
             quiescence=selective and self.quiescence and "noisy" in task.game.properties.hints,
             reductions=selective and self.reductions,
+            passing=selective and self.passing,
             futility=self.futility if selective else 0,
             loose=selective and self.loose,
         )
@@ -146,6 +151,12 @@ class AlphaBeta(Algorithm):
             why = "when solving" if task.solving else "as the game marks no move as noisy"
             notes.append(f"Not used {why}: {', '.join(unused)}.")
         return notes
+
+
+def _can_pass(task: Task) -> bool:
+    known = task.game.properties
+    is_compiled = task.game.backend == "native" and not known.is_tree
+    return is_compiled and known.players == 2 and known.zero_sum and not known.chance
 
 
 def _kept_values(task: Task, hero: int) -> Values:

@@ -29,6 +29,7 @@ class Worker:
     endless: bool
 
 class Search(Worker):
+    root_improved: bool
     def __init__(
         self, task: Task, table: Table, values: Values, plan: Plan, recorder: Recorder | None
     ) -> None: ...

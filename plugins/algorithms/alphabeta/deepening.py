@@ -44,6 +44,8 @@ class Deepening:
         self._is_total = values.numeric or task.domain.total
         self._history: list[Finding] = []
         self._notes: list[str] = []
+        self._promising: tuple[int, ...] = ()
+        """The line that last beat its window's near end, in a pass that may not be over."""
         self._recorder = Recorder(task.trace, state, values, plan) if task.trace else None
         words = values.payload_words + known.uses_history
         table = kept_table(task, (values, plan.any_depth), plan.megabytes, words)
@@ -67,6 +69,7 @@ class Deepening:
             if finding is None:
                 if self._recorder:
                     self._recorder.abandon()
+                result = result and self._with_newer_line(result)
                 break
             if self._recorder:
                 self._recorder.conclude(finding.value)
@@ -118,9 +121,20 @@ class Deepening:
         window: tuple[float, float] | None = None,
         through: int | None = None,
     ) -> Finding | None:
-        first = None if self._plan.plain else self._last_move
+        first = None if self._plan.plain else next(iter(self._promising), self._last_move)
         found = self._team.run(lambda search: search.run(depth, window, through, first))
+        if self._plan.loose and self._values.numeric and through is None:
+            if found and (window is None or window[0] <= found[0] <= window[1]):
+                self._promising = ()
+            elif self._team.leader.root_improved:
+                self._promising = self._team.leader.line
         return found and Finding(*found)
+
+    def _with_newer_line(self, result: Result) -> Result:
+        pv = self._task.state.line(self._promising)
+        if pv[:1] in ((), result.pv[:1]) or result.exact or self._recorder:
+            return result
+        return attrs.evolve(result, move=pv[0], pv=pv)
 
     @property
     def _last_move(self) -> int | None:

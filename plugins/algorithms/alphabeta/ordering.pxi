@@ -121,6 +121,16 @@ cdef inline void reward(Worker w, Frame *f, PlyMove move, int depth) noexcept no
             w.history[slot] >>= 1
 
 
+cdef inline void blame(Worker w, const Frame *f, int tried, int depth) noexcept nogil:
+    """Marks down the quiet moves that were tried before the one that cut."""
+    cdef int *count
+    cdef int at
+    for at in range(tried):
+        if not f.promise[at] & NOISY:
+            count = history_of(w, f, f.moves[at])
+            count[0] = max(count[0] - min(depth, 64) * min(depth, 64), -MOST_HISTORY)
+
+
 # Threads walk the same tree. Each puts off a move that another is busy with, in the hope of
 # finding its answer in the table later.
 

@@ -20,5 +20,6 @@ class Plan:
     """`low` and `high` are the user's word, so each leaf is held to them."""
     quiescence: bool = False
     reductions: bool = False
+    passing: bool = False
     futility: float = 0
     loose: bool = False

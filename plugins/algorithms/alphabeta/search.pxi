@@ -23,10 +23,11 @@ cdef class Search(Worker):
     cdef PlyDomain *native  # NULL for numbers and for bit sets
     cdef const int *failed
     cdef Wide top, bottom
-    cdef int words, hero
+    cdef int words, hero, horizon
     cdef bint numeric, as_they_are, remembers_lifts, tracing, has_objects, uses_history
     cdef bint plain, deep_cuts, hurries, scouts, learns, any_depth, to_the_end, checks_bounds
-    cdef bint quiescence, reductions, loose, needs_noise
+    cdef bint quiescence, reductions, passing, loose, needs_noise
+    cdef readonly bint root_improved  # The root's line is better than the window's near end.
     cdef double low, high, futility, decisive
     cdef long long probes, probe_cuts
     cdef unsigned short first
@@ -58,6 +59,7 @@ cdef class Search(Worker):
         self.low, self.high, self.checks_bounds = plan.low, plan.high, plan.checks_bounds
         self.quiescence, self.reductions = plan.quiescence, plan.reductions
         self.futility, self.loose = plan.futility, plan.loose
+        self.passing = plan.passing and self.numeric and self.rules.pass_turn != NULL
         self.needs_noise = "noisy" in known.hints and (plan.quiescence or plan.futility > 0)
         self.decisive = task.evaluator.evaluation.win or INFINITY
 
@@ -80,7 +82,8 @@ cdef class Search(Worker):
             forget_lifts(self)
         self.restrict(through)
         self.to_the_end, self.first = depth is None, 0 if first is None else fingerprint(first)
-        self.root.on_line, self.root.length = True, 0
+        self.root.on_line, self.root.length, self.horizon = True, 0, levels
+        self.root_improved = False
         with nogil:
             if self.numeric:
                 rank = visit[Rank](self, self.root, levels, alpha, beta)

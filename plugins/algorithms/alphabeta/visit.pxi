@@ -5,8 +5,6 @@
 # equation hold whatever lies past the horizon: LOWER if v is no less, UPPER if it is no more.
 
 cdef enum:
-    MOST_NOISY_MOVES = 10  # in a row, past the horizon
-    FUTILE_DEPTH = 4
     SHARED_DEPTH = 3  # Threads keep out of each other's way from this depth up.
 
 
@@ -177,17 +175,18 @@ cdef inline bint recall(
 cdef inline Value choose(
     Search s, Frame *f, int depth, Value alpha, Value beta, unsigned short first
 ) noexcept nogil:
-    cdef bint joins = maximises(s, f), quiet_is_futile = False, cut = False
+    cdef bint joins = maximises(s, f), forced = is_forced(s, f), cut = False
+    cdef bint may_stop = depth <= 0 and not forced
     cdef bint shares = s.table.shared and s.table.buckets and depth >= SHARED_DEPTH
     cdef Value low = alpha, high = beta, best = extreme(s, not joins, alpha), found
     # The mover's own bound rests on the moves that set it, and the other on all the moves.
     cdef int own = LOWER if joins else UPPER, other = BOTH - own, sure = BOTH
-    cdef int at, fresh, ahead = 0, left
+    cdef int at, fresh, ahead = 0, left, tried = 2 if depth <= 0 and forced else 0
     cdef PlyMove move, chosen = 0
     cdef Frame *child
-    cdef double lead
+    cdef double lead = 0
 
-    if depth <= 0:
+    if may_stop:
         best, sure = scored(s, f, alpha), 0
         if joins:
             low = combine(s, True, low, best)
@@ -196,18 +195,27 @@ cdef inline Value choose(
         if is_halted(s) or leq(s, high, low):
             return best
     if Value is Rank:
-        if s.futility and 0 < depth <= FUTILE_DEPTH and beta == alpha + 1:
-            lead = lead_over(s, f, joins, beta if joins else alpha)
-            if lead >= s.futility * depth:
-                return scored(s, f, alpha)
-            quiet_is_futile = -lead >= s.futility * (depth + 0.5)
+        depth = adjusted(s, f, depth, forced, first or not s.table.buckets)
+        if depth > 0 and beta == alpha + 1 and not forced and (
+            s.passing or s.futility and depth <= FUTILE_DEPTH
+        ):
+            found = leaf(s, f, alpha)
+            lead = lead_over(s, found, joins, beta if joins else alpha)
+            if s.futility and depth <= FUTILE_DEPTH and lead >= s.futility * depth:
+                if s.tracing:
+                    record_value(s, found, BOTH, False)
+                return found
+            s.leaves, tried = s.leaves - 1, worth_trying(s, depth, lead)
     if not list_moves(s, f):
         return best
+    if Value is Rank:
+        if lead > 0 and holds_after_a_pass(s, f, depth, alpha, joins, lead, &found):
+            return found
     if s.tracing:
         record_branch(s, f, f.count)
     if s.plain:
         left_to_right(f)
-    elif depth <= 0:
+    elif may_stop:
         keep_noisy_moves(s, f)
     else:
         ahead = bring_forward(f, first)
@@ -217,7 +225,7 @@ cdef inline Value choose(
 
     for at in range(f.count):
         if not s.plain and at >= ahead:
-            if at == ahead and depth > 0:
+            if at == ahead and not may_stop:
                 # Above a leaf, a move's hint would cost about as much as its value.
                 weigh_moves(s, f, at, s.needs_noise or s.has_order and depth > 1, s.learns)
             if shares and at:
@@ -226,17 +234,19 @@ cdef inline Value choose(
                 pick_move(f, at, fresh)
         f.chosen = move = f.moves[at]
         if Value is Rank:
-            if quiet_is_futile and at and not f.promise[at] & NOISY:
+            if 0 < tried <= at and not f.promise[at] & NOISY:
                 if fabs(number_of(best)) < s.decisive:
                     sure &= own
-                    continue
+                    if has_noisy_move(f, at):
+                        continue
+                    break
         s.rules.play(s.context, f.state, move, child.state)
         left = depth - <int>(child.state.ply - f.state.ply)
         if shares:
             set_busy(s, f, move, True)
         if Value is Rank:
             if at and s.scouts and depth > 1 - s.quiescence:
-                found = scout(s, f, at, left, low, high, joins)
+                found = scout(s, f, 0 if forced else reduction(s, f, at, left), left, low, high)
             else:
                 child.on_line = f.on_line
                 found = visit(s, child, left, low, high)
@@ -257,12 +267,14 @@ cdef inline Value choose(
             return best
 
         sure &= child.sure | own
-        if at == 0 and depth > 0 or not (leq(s, found, best) if joins else leq(s, best, found)):
+        if at == 0 and not may_stop or not (leq(s, found, best) if joins else leq(s, best, found)):
             best, chosen = combine(s, joins, best, found), move
             if Value is Rank:
                 sure = sure & other | child.sure & own
             else:
                 sure &= child.sure | other
+            if f.level == 0:
+                s.root_improved = not (leq(s, found, low) if joins else leq(s, high, found))
             if f.on_line or Value is not Rank:
                 extend_line(f, move)
             if joins:
@@ -274,6 +286,8 @@ cdef inline Value choose(
             sure |= other
             if s.learns and depth > 0 and not f.promise[at] & NOISY:
                 reward(s, f, move, depth)
+                if s.reductions:
+                    blame(s, f, at, depth)
             break
         if f.probing:
             break
@@ -282,15 +296,13 @@ cdef inline Value choose(
 
 
 cdef inline Rank scout(
-    Search s, Frame *f, int at, int depth, Rank low, Rank high, bint joins
+    Search s, Frame *f, int saved, int depth, Rank low, Rank high
 ) noexcept nogil:
     """Expects a later move to be no better, and measures it only if that proves wrong."""
     cdef Frame *child = f.below
+    cdef bint joins = maximises(s, f)
     cdef Rank found, edge = low if joins else high - 1
-    cdef int saved = 0
     child.on_line = False
-    if s.reductions and depth >= 2 and at >= 2 and not f.promise[at] & NOISY:
-        saved = min(depth - 1, <int>(0.6 + log(depth + 1) * log(at + 1) / 2.2) - f.on_line)
     if saved > 0:
         found = visit[Rank](s, child, depth - saved, edge, edge + 1)
         if s.halted or (found <= edge) == joins:
@@ -301,24 +313,6 @@ cdef inline Rank scout(
             return found
     child.on_line = f.on_line
     return visit[Rank](s, child, depth, low, high)
-
-
-cdef inline double lead_over(Search s, Frame *f, bint joins, Rank goal) noexcept nogil:
-    """How far the mover's static value is past a goal; 0 if the goal is a win or a loss."""
-    cdef double number = number_of(goal)
-    if fabs(number) >= s.decisive:
-        return 0
-    return number_at(s, f) - number if joins else number - number_at(s, f)
-
-
-cdef inline void keep_noisy_moves(Search s, Frame *f) noexcept nogil:
-    cdef int at, kept = 0
-    weigh_moves(s, f, 0, True, False)
-    for at in range(f.count):
-        if f.promise[at] & NOISY:
-            swap_moves(f, kept, at)
-            kept += 1
-    f.count = kept
 
 
 cdef inline void extend_line(Frame *f, PlyMove move) noexcept nogil:

@@ -18,6 +18,7 @@ cdef struct Frame:
     long long *promise
     double *numbers
     PlyMove killers[2]
+    bint passed  # The position below came by no move.
     # What the caller asks for.
     bint on_line, probing
     # What it gets back, beside the value.

@@ -26,7 +26,7 @@ class _Spin:
 
 
 _SPINS = {"Hash": _Spin(64, 1, 65536), "Threads": _Spin(1, 1, 256)}
-_SELECTIVE = "reductions=true,futility=120,loose=true"
+_SELECTIVE = "reductions=true,passing=true,futility=100,loose=true"
 _CLOCK_FIELD, _FIFTY_MOVES = 4, 100
 
 
