@@ -269,7 +269,13 @@ class Deepening:
         """The value is proved, and no quicker win can be hiding past the horizon."""
         if finding.sure == _BOTH or self._sure(finding) != _BOTH:
             return finding.sure == _BOTH
-        return not finding.haste or depth is None or plies_of(finding.haste) <= depth
+        if not finding.haste or depth is None:
+            return True
+        # A pass that guesses may have skipped a quicker win before it knew of any.
+        guesses = self._plan.reductions or self._plan.futility or self._plan.passing
+        if guesses and not any(earlier.haste == finding.haste for earlier in self._history[:-1]):
+            return False
+        return plies_of(finding.haste) <= depth
 
     def _result(self, finding: Finding, depth: int | None) -> Result:
         task, state = self._task, self._task.state

@@ -14,6 +14,11 @@ cdef inline bint is_forced(Search s, const Frame *f) noexcept nogil:
     return s.passing and not s.rules.pass_turn(s.context, f.state, NULL)
 
 
+cdef inline bint is_race(Search s, Rank low, Rank high) noexcept nogil:
+    """Whether a win is in hand, so that the question is how soon. Quiet moves often settle it."""
+    return s.decisive <= number_of(low) < INFINITY or -INFINITY < number_of(high) <= -s.decisive
+
+
 cdef inline int adjusted(
     Search s, const Frame *f, int depth, bint forced, bint guided
 ) noexcept nogil:

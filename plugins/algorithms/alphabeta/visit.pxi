@@ -176,12 +176,12 @@ cdef inline Value choose(
     Search s, Frame *f, int depth, Value alpha, Value beta, unsigned short first
 ) noexcept nogil:
     cdef bint joins = maximises(s, f), forced = is_forced(s, f), cut = False
-    cdef bint may_stop = depth <= 0 and not forced
+    cdef bint may_stop = depth <= 0 and not forced, racing = False
     cdef bint shares = s.table.shared and s.table.buckets and depth >= SHARED_DEPTH
     cdef Value low = alpha, high = beta, best = extreme(s, not joins, alpha), found
     # The mover's own bound rests on the moves that set it, and the other on all the moves.
     cdef int own = LOWER if joins else UPPER, other = BOTH - own, sure = BOTH
-    cdef int at, fresh, ahead = 0, left, tried = 2 if depth <= 0 and forced else 0
+    cdef int at, fresh, ahead = 0, left, saved, tried = 2 if depth <= 0 and forced else 0
     cdef PlyMove move, chosen = 0
     cdef Frame *child
     cdef double lead = 0
@@ -195,8 +195,9 @@ cdef inline Value choose(
         if is_halted(s) or leq(s, high, low):
             return best
     if Value is Rank:
-        depth = adjusted(s, f, depth, forced, first or not s.table.buckets)
-        if depth > 0 and beta == alpha + 1 and not forced and (
+        racing = (s.reductions or s.futility) and is_race(s, alpha, beta)
+        depth = adjusted(s, f, depth, forced, first or racing or not s.table.buckets)
+        if depth > 0 and beta == alpha + 1 and not (forced or racing) and (
             s.passing or s.futility and depth <= FUTILE_DEPTH
         ):
             found = leaf(s, f, alpha)
@@ -246,7 +247,8 @@ cdef inline Value choose(
             set_busy(s, f, move, True)
         if Value is Rank:
             if at and s.scouts and depth > 1 - s.quiescence:
-                found = scout(s, f, 0 if forced else reduction(s, f, at, left), left, low, high)
+                saved = 0 if forced else reduction(s, f, at, left)
+                found = scout(s, f, saved, left, low, high)
             else:
                 child.on_line = f.on_line
                 found = visit(s, child, left, low, high)
@@ -303,7 +305,7 @@ cdef inline Rank scout(
     cdef bint joins = maximises(s, f)
     cdef Rank found, edge = low if joins else high - 1
     child.on_line = False
-    if saved > 0:
+    if saved > 0 and not is_race(s, low, high):
         found = visit[Rank](s, child, depth - saved, edge, edge + 1)
         if s.halted or (found <= edge) == joins:
             return found
