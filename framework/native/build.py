@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from plyforge.dsl.rules import Rules
 
 Backend: TypeAlias = Literal["native", "reference"]
-_LINES_WORTH_HALVING = 2400
+_LINES_WORTH_HALVING = 2000
 
 
 @attrs.frozen
