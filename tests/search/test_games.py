@@ -273,7 +273,8 @@ def test_a_game_that_never_ends(algorithm, domain):
 
 def test_selective_options_are_named_and_never_used_when_solving():
     state = game("chess").state("7k/8/8/5K2/8/8/8/R7 w - - 0 80")
-    assert "passing, futility, loose" in search(state, SELECTIVE, depth=2).notes[0]
+    named = "quiescence, reductions, passing, futility, loose"
+    assert named in search(state, SELECTIVE, depth=2).notes[0]
     solved = solve(state, SELECTIVE)
     assert solved.nodes == solve(state, "alphabeta").nodes
     assert solved.notes[0].startswith("Not used when solving")
