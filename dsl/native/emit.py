@@ -112,6 +112,7 @@ def _facts(
         "HAS_GOALS": any(r.contains(body, r.Minimize) for body in bodies),
         "HAS_DISTINCT": any(part.move.distinct for part in segments),
         "HAS_HINTS": bool(outline.properties.hints),
+        "COMMON_SETS": max(len(player.common.found) for player in players),
         "FIXED_TEXTS": not any(part.resumes for part in segments)
         and not branches_to_say
         and all(value.reads <= picked for value in said),

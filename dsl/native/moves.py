@@ -11,6 +11,7 @@ from plyforge.dsl import algebra, sets
 from plyforge.dsl import rules as r
 from plyforge.dsl.expr import FALSE, Expr, Type
 from plyforge.dsl.native import offers
+from plyforge.dsl.native.common import CommonSets
 from plyforge.dsl.native.segments import Known, Segment, can_dead_end, least, segments_of
 from plyforge.dsl.native.statements import Sink, StatementWriter
 from plyforge.dsl.native.threats import risky_origins
@@ -31,6 +32,7 @@ class PlayerMoves:
     seat: int
     segments: Mapping[int, Segment] = attrs.field(init=False)
     most_groups: int = 1
+    common: CommonSets = attrs.field(factory=CommonSets)
     _risky: dict[Expr, tuple[Expr, Expr]] = attrs.field(factory=dict)
     _unsure: dict[int, bool] = attrs.field(init=False)
 
@@ -65,6 +67,7 @@ class PlayerMoves:
         self._weights()
         for variant in _VARIANTS:
             self._steps(variant)
+        self._find_common()
 
     def _writer(self, notes: type | None = None) -> StatementWriter:
         return StatementWriter(self.unit, segments=self.segments, notes=notes)
@@ -215,9 +218,19 @@ class PlayerMoves:
             # The move is known to be legal, and nothing reads the state that it leaves.
             while body and not r.contains(body[-1:], writer.notes):
                 body = body[:-1]
+        if writer.notes is r.Hint and not segment.resumes:
+            body = self.common.taken_from(body)
+            for slot, name in enumerate(self.common.found.values()):
+                writer.assign(name, f"work(c)->common[{slot}]")
         writer.block(body)
         writer.line("return 1;")
         return writer
+
+    def _find_common(self) -> None:
+        writer = self._writer()
+        for slot, cells in enumerate(self.common.found):
+            writer.line(f"work(c)->common[{slot}] = {writer.value(cells)};")
+        writer.define(f"void find_common_{self.seat}({READS})")
 
 
 def _before_picks(block: r.Block) -> r.Block:

@@ -44,3 +44,26 @@ def test_random_games_agree(name, parameters):
     assert_playouts_are_legal(native, games=5, limit=400)
     depth = 1 if branching > 100 or native.start.is_chance else 2
     assert plyforge.perft(native, depth) == slow_perft(native.start, depth)
+
+
+def test_hints_read_the_position_as_it_is_at_their_line():
+    """Sets that no pick affects are worked out once, but only up to the move's first change."""
+    rules = """
+        players x, o
+        board grid(5, 5)
+        piece stone "x" "o"
+        move place "{to}" {
+            pick to in empty
+            hint order count(neighbours(to) & neighbours(mine))
+            if to in neighbours(theirs) {
+                hint noisy to in step(mine, north)
+                put(stone, to)
+                hint order 10 * count(neighbours(mine))
+            }
+            put(stone, to)
+            hint cost count(step(mine, north))
+        }
+        draw when not empty
+    """
+    native, reference = (plyforge.loads(rules, backend=name) for name in ("native", "reference"))
+    assert_random_games_agree(native, reference, games=3, steps=25)

@@ -19,6 +19,8 @@
     if (IS(n)) return tell_##n(c, s, code, notes);
 #define CALL_weigh_up(n) \
     if (IS(n)) return weigh_up_##n(c, s, code, hint);
+#define CALL_find_common(n) \
+    if (IS(n)) return find_common_##n(c, s);
 #define CALL_weight(n) \
     if (IS(n)) return weight_##n(c, s, code);
 #define CALL_is_due(n) \
@@ -38,6 +40,7 @@ BY_SEAT(void, gather_later, (PlyContext * c, const State *s, int seat, Offers *o
 BY_SEAT(int, take, (PlyContext * c, State *s, int seat, unsigned code))
 BY_SEAT(int, tell, (PlyContext * c, State *s, int seat, unsigned code, Notes *notes))
 BY_SEAT(int, weigh_up, (PlyContext * c, State *s, int seat, unsigned code, PlyHint *hint))
+BY_SEAT(void, find_common, (PlyContext * c, const State *s, int seat))
 BY_SEAT(Int, weight, (PlyContext * c, const State *s, int seat, unsigned code))
 BY_SEAT(int, is_due, (PlyContext * c, const State *s, int seat))
 BY_SEAT(int, cannot_move, (PlyContext * c, const State *s, int seat))

@@ -44,6 +44,7 @@ typedef struct {
         unsigned round, index;
     } met_slots[HAS_DISTINCT << MET_BITS];
     State met[HAS_DISTINCT * MOST_MET];
+    Set common[COMMON_SETS]; /* what the hints of one list of moves all read */
 } Work;
 
 INLINE Work *work(PlyContext *c) { return (Work *)c->scratch; }

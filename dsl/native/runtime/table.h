@@ -69,6 +69,7 @@ static void weights(PlyContext *c, const PlyState *state, const PlyMove *all, in
 static void hints(PlyContext *c, const PlyState *state, const PlyMove *all, int count,
                   PlyHint *out) {
     if (METERED) c->effort = 0;
+    find_common(c, STATE, state->mover);
     for (int at = 0; at < count; at++) {
         PlyHint hint = {0, -1, 0};
         if (HAS_HINTS) {
