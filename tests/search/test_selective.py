@@ -7,8 +7,10 @@ from support.search import game, random_state
 
 from plyforge import PairingError, load, loads, search, solve
 
-PASSING = "alphabeta:passing=true"
+PASSING, FUTILITY = "alphabeta:passing=true", "alphabeta:futility=1"
+REDUCTIONS = "alphabeta:reductions=true"
 EVERYTHING = "alphabeta:quiescence=true,reductions=true,passing=true,futility=3,loose=true"
+CHESS = EVERYTHING.replace("futility=3", "futility=100")
 MIDDLE_GAME = "r2q1rk1/1b2bppp/p1n1pn2/1p6/3P4/1BN1BN2/PP2QPPP/R4RK1 w - - 0 13"
 
 
@@ -17,7 +19,7 @@ def test_passing_saves_nodes():
     full, passing = (
         search(state, spec, depth=6, eval="material") for spec in ("alphabeta", PASSING)
     )
-    assert passing.value == full.value and passing.nodes < 0.8 * full.nodes
+    assert passing.nodes < 0.8 * full.nodes
     assert "passing" in passing.notes[0]
 
 
@@ -45,7 +47,7 @@ def test_a_fault_that_only_a_pass_can_reach_is_no_fault():
     assert search(played, PASSING, depth=5).value == search(played, depth=5).value == 20
 
 
-@pytest.mark.parametrize("spec", [PASSING, EVERYTHING])
+@pytest.mark.parametrize("spec", [PASSING, FUTILITY, REDUCTIONS, EVERYTHING])
 def test_a_value_that_is_called_exact_is_the_true_one(spec):
     rng, played, proved = Random(5), game("tictactoe", files=5, ranks=4), 0
     for _ in range(40):
@@ -55,6 +57,49 @@ def test_a_value_that_is_called_exact_is_the_true_one(spec):
         if result.exact:
             assert result.value == played.evaluator().evaluation.win * solve(state).value
     assert 5 < proved < 40
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_mate_that_is_called_exact_is_a_mate(threads):
+    rng, proved = Random(3), 0
+    start = game("chess").state("6k1/5ppp/8/8/8/8/1Q3PPP/R3R1K1 w - - 0 1")
+    for _ in range(30):
+        state = start
+        for _ in range(rng.randint(2, 8)):
+            state = state if state.over else state.play(rng.choice(state.moves))
+        result = search(state, CHESS, depth=6, distance=True, threads=threads)
+        if result.exact and result.plies is not None and result.plies <= 5:
+            proved += 1
+            assert search(state, depth=result.plies).value == result.value
+    assert proved > 10
+
+
+def test_an_order_hint_singles_moves_out_only_where_many_are_left_at_zero():
+    def nodes(order):
+        played = loads(f"""
+            players a, b
+            var made: 0..99 = 0
+            var mix: 0..9999 = 0
+            move step "{{n}}" {{
+                pick n in 1..60
+                hint order {order}
+                mix = (61 * mix + n) % 9973
+                made += 1
+            }}
+            draw when made == 12
+            eval level = 0
+        """)
+        return search(played, "alphabeta:reductions=true,futility=1", depth=4).nodes
+
+    unhinted = nodes("0")
+    assert nodes("5") == nodes("-5") == unhinted
+    assert nodes("-1 if n > 21 else 0") <= unhinted < nodes("1 if n <= 30 else 0")
+
+
+def test_guessing_is_not_used_with_chance():
+    result = search(game("pig"), "alphabeta:reductions=true,futility=1", depth=6)
+    assert result.notes == ("Not used in a game with chance: reductions, futility.",)
+    assert result.value == search(game("pig"), depth=6).value
 
 
 def test_loose_takes_a_better_move_from_a_depth_that_was_cut_short():

@@ -155,6 +155,14 @@ def test_nodes_of_one_level_stand_in_order_and_apart(seed):
         rows[y] = x + 2 * float(having(leaf, "data-value")[0].get("x"))
 
 
+def test_a_search_that_guesses_is_drawn_with_its_value():
+    spec = "alphabeta:quiescence=true,reductions=true,futility=1,loose=true"
+    for depth in (3, 4, 5):
+        found = explain(load("checkers"), spec, depth=depth)
+        assert found.consulted and parsed(found.svg()) is not None
+        assert found.result.value in found.consulted
+
+
 def test_a_large_search_is_folded_round_its_best_line():
     found = explain(load("tictactoe"), depth=9)
     assert len(nodes(found)) < 45

@@ -96,7 +96,8 @@ class AlphaBeta(Algorithm):
     def _plan(self, task: Task, values: Values) -> Plan:
 
         low, high = self._bounds(task, values)
-        selective = not task.solving
+        known, selective = task.game.properties, not task.solving
+        guesses = selective and not (known.chance or known.is_tree)
         return Plan(
             plain=self.plain,
             megabytes=0 if self.plain else self.table,
@@ -104,11 +105,11 @@ class AlphaBeta(Algorithm):
             any_depth=task.solving and task.budget.depth is None,
             low=low,
             high=high,
-            checks_bounds=(self.low, self.high) != (None, None) and task.game.properties.chance,
-            quiescence=selective and self.quiescence and "noisy" in task.game.properties.hints,
-            reductions=selective and self.reductions,
-            passing=selective and self.passing,
-            futility=self.futility if selective else 0,
+            checks_bounds=(self.low, self.high) != (None, None) and known.chance,
+            quiescence=selective and self.quiescence and "noisy" in known.hints,
+            reductions=guesses and self.reductions,
+            passing=guesses and self.passing,
+            futility=self.futility if guesses else 0,
             loose=selective and self.loose,
         )
 
@@ -147,10 +148,20 @@ class AlphaBeta(Algorithm):
             notes.append(f"The domain {name} is not distributive, so only shallow cuts were made.")
         if used := [name for name in _SELECTIVE if getattr(plan, name)]:
             notes.append(f"These options can change the value at a depth: {', '.join(used)}.")
-        if unused := [name for name in self._selective if name not in used]:
-            why = "when solving" if task.solving else "as the game marks no move as noisy"
-            notes.append(f"Not used {why}: {', '.join(unused)}.")
+        unused: dict[str, list[str]] = {}
+        for name in self._selective:
+            if name not in used:
+                unused.setdefault(_why_unused(name, task), []).append(name)
+        notes += [f"Not used {why}: {', '.join(names)}." for why, names in unused.items()]
         return notes
+
+
+def _why_unused(name: str, task: Task) -> str:
+    if task.solving:
+        return "when solving"
+    if name == "quiescence":
+        return "as the game marks no move as noisy"
+    return "on a spelled-out tree" if task.game.properties.is_tree else "in a game with chance"
 
 
 def _can_pass(task: Task) -> bool:

@@ -21,6 +21,8 @@ class Objects:
     def decode(self, number: int) -> Any: ...
     def check(self) -> None: ...
 
+class Experience: ...
+
 class Worker:
     nodes: int
     leaves: int
@@ -31,7 +33,13 @@ class Worker:
 class Search(Worker):
     root_improved: bool
     def __init__(
-        self, task: Task, table: Table, values: Values, plan: Plan, recorder: Recorder | None
+        self,
+        task: Task,
+        table: Table,
+        values: Values,
+        plan: Plan,
+        recorder: Recorder | None,
+        experience: Experience | None,
     ) -> None: ...
     def run(
         self,
@@ -39,6 +47,7 @@ class Search(Worker):
         window: tuple[float, float] | None = None,
         through: int | None = None,
         first: int | None = None,
+        has_seen_a_win: bool = False,
     ) -> tuple[Any, int, int, tuple[int, ...]] | None: ...
     @property
     def line(self) -> tuple[int, ...]: ...

@@ -1,7 +1,7 @@
 """The native loops of alpha-beta. The parts are included, so that they inline into each other."""
 
 cimport cython
-from libc.math cimport INFINITY, fabs, isfinite, log
+from libc.math cimport INFINITY, NAN, fabs, isfinite, isnan, log
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcpy, memset
 from plyforge_native cimport (
@@ -54,6 +54,7 @@ cdef enum:
 include "table.pxi"
 include "worker.pxi"
 include "ordering.pxi"
+include "experience.pxi"
 include "objects.pxi"
 include "search.pxi"
 include "values.pxi"

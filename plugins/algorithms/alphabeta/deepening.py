@@ -12,7 +12,7 @@ from plyforge import GAME_LENGTH, Domain, Result, Task
 from plyforge.plugins.algorithms.alphabeta.core import Search, plies_of
 from plyforge.plugins.algorithms.alphabeta.plan import Plan
 from plyforge.plugins.algorithms.alphabeta.recorder import Recorder
-from plyforge.plugins.algorithms.alphabeta.team import Team, kept_table
+from plyforge.plugins.algorithms.alphabeta.team import Team, kept_experiences, kept_table
 from plyforge.plugins.algorithms.alphabeta.values import Values, is_duel
 
 _LOWER, _UPPER, _BOTH = 1, 2, 3
@@ -46,16 +46,18 @@ class Deepening:
         self._notes: list[str] = []
         self._promising: tuple[int, ...] = ()
         """The line that last beat its window's near end, in a pass that may not be over."""
+        self._has_seen_a_win = False
         self._recorder = Recorder(task.trace, state, values, plan) if task.trace else None
         words = values.payload_words + known.uses_history
         table = kept_table(task, (values, plan.any_depth), plan.megabytes, words)
         together = values.allow_threads and plan.megabytes and task.trace is None
         if task.threads > 1 and not together:
             self._notes.append("This search runs on one thread.")
+        experiences = kept_experiences(task) if plan.guesses else iter(())
         self._team = Team(
             task,
             table,
-            lambda: Search(task, table, values, plan, self._recorder),
+            lambda: Search(task, table, values, plan, self._recorder, next(experiences, None)),
             task.threads if together else 1,
             spent,
         )
@@ -122,7 +124,9 @@ class Deepening:
         through: int | None = None,
     ) -> Finding | None:
         first = None if self._plan.plain else next(iter(self._promising), self._last_move)
-        found = self._team.run(lambda search: search.run(depth, window, through, first))
+        racing = self._has_seen_a_win
+        found = self._team.run(lambda search: search.run(depth, window, through, first, racing))
+        self._has_seen_a_win |= bool(found and found[1])
         if self._plan.loose and self._values.numeric and through is None:
             if found and (window is None or window[0] <= found[0] <= window[1]):
                 self._promising = ()
@@ -272,8 +276,7 @@ class Deepening:
         if not finding.haste or depth is None:
             return True
         # A pass that guesses may have skipped a quicker win before it knew of any.
-        guesses = self._plan.reductions or self._plan.futility or self._plan.passing
-        if guesses and not any(earlier.haste == finding.haste for earlier in self._history[:-1]):
+        if self._plan.guesses and all(old.haste != finding.haste for old in self._history[:-1]):
             return False
         return plies_of(finding.haste) <= depth
 

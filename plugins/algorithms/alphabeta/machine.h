@@ -32,5 +32,6 @@ static inline double number_of(Rank rank) {
 #define unlock(byte) __atomic_store_n(byte, 0, __ATOMIC_RELEASE)
 #define peek(word) __atomic_load_n(word, __ATOMIC_RELAXED)
 #define poke(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
-#define prefetch(address) __builtin_prefetch(address)
+/* Without the asm, gcc deletes a function that does nothing but prefetch. */
+#define prefetch(address) ({ __builtin_prefetch(address); __asm__ volatile(""); })
 #define bit_length(word) (64 - __builtin_clzll((word) | 1))

@@ -1,13 +1,17 @@
 # Which move to try next. The order changes how long a search takes, and never its value.
 #
 # A move's promise, from the top bit down: the file's order hint (32 bits), whether it is one of
-# the level's two killers, its history of cuts, and last whether it is noisy.
+# the level's two killers, its history of cuts or its merit, and last its flags.
 
 cdef enum:
     FIRST_KILLER = 1 << 30
     SECOND_KILLER = 1 << 29
-    MOST_HISTORY = 1 << 26
+    MOST_HISTORY = 1 << 24
+    FLAG_BITS = 4
     NOISY = 1
+    URGENT = 2
+    POOR = 4
+    TRIED = 8
     # Past this many moves tried, a cut is unlikely, so the rest are sorted in one go.
     PICKED_SINGLY = 5
 
@@ -36,6 +40,15 @@ cdef inline bint bring_forward(Frame *f, unsigned short wanted) noexcept nogil:
     return False
 
 
+cdef inline int as_killer(const Frame *f, PlyMove move) noexcept nogil:
+    return FIRST_KILLER if move == f.killers[0] else SECOND_KILLER if move == f.killers[1] else 0
+
+
+cdef inline void make_killer(Frame *f, PlyMove move) noexcept nogil:
+    if f.killers[0] != move:
+        f.killers[0], f.killers[1] = move, f.killers[0]
+
+
 cdef inline void weigh_moves(
     Worker w, Frame *f, int first, bint by_hints, bint by_cuts
 ) noexcept nogil:
@@ -50,11 +63,7 @@ cdef inline void weigh_moves(
             promise = (ordered(hint.order) & ~<long long>0xffffffffULL) + (hint.noisy != 0)
             hint += 1
         if by_cuts:
-            promise += 2 * history_of(w, f, f.moves[at])[0]
-            if f.moves[at] == f.killers[0]:
-                promise += FIRST_KILLER
-            elif f.moves[at] == f.killers[1]:
-                promise += SECOND_KILLER
+            promise += (history_of(w, f, f.moves[at])[0] << FLAG_BITS) + as_killer(f, f.moves[at])
         f.promise[at] = promise
 
 
@@ -113,22 +122,11 @@ cdef inline int pass_over(Frame *f, int at, int run, int end) noexcept nogil:
 cdef inline void reward(Worker w, Frame *f, PlyMove move, int depth) noexcept nogil:
     cdef int *count = history_of(w, f, move)
     cdef int slot
-    if f.killers[0] != move:
-        f.killers[0], f.killers[1] = move, f.killers[0]
+    make_killer(f, move)
     count[0] += min(depth, 64) * min(depth, 64)
     if count[0] > MOST_HISTORY:
         for slot in range(2 * HISTORY_SLOTS):
             w.history[slot] >>= 1
-
-
-cdef inline void blame(Worker w, const Frame *f, int tried, int depth) noexcept nogil:
-    """Marks down the quiet moves that were tried before the one that cut."""
-    cdef int *count
-    cdef int at
-    for at in range(tried):
-        if not f.promise[at] & NOISY:
-            count = history_of(w, f, f.moves[at])
-            count[0] = max(count[0] - min(depth, 64) * min(depth, 64), -MOST_HISTORY)
 
 
 # Threads walk the same tree. Each puts off a move that another is busy with, in the hope of

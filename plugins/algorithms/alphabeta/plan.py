@@ -23,3 +23,8 @@ class Plan:
     passing: bool = False
     futility: float = 0
     loose: bool = False
+
+    @property
+    def guesses(self) -> bool:
+        """It may skip a line that lies within the horizon."""
+        return self.reductions or self.passing or self.futility > 0

@@ -19,6 +19,7 @@ cdef int NEVER = 0
 cdef class Search(Worker):
     cdef object values, recorder
     cdef Objects objects
+    cdef Experience experience
     cdef const PlyEvaluator *scorer
     cdef PlyDomain *native  # NULL for numbers and for bit sets
     cdef const int *failed
@@ -26,7 +27,7 @@ cdef class Search(Worker):
     cdef int words, hero, horizon
     cdef bint numeric, as_they_are, remembers_lifts, tracing, has_objects, uses_history
     cdef bint plain, deep_cuts, hurries, scouts, learns, any_depth, to_the_end, checks_bounds
-    cdef bint quiescence, reductions, passing, loose, needs_noise
+    cdef bint quiescence, reductions, passing, loose, needs_noise, guesses, has_seen_a_win
     cdef readonly bint root_improved  # The root's line is better than the window's near end.
     cdef double low, high, futility, decisive
     cdef long long probes, probe_cuts
@@ -36,7 +37,7 @@ cdef class Search(Worker):
     cdef size_t lift_slots, lifts_used
     cdef PlyWord clearings
 
-    def __init__(self, task, Table table not None, values, plan, recorder):
+    def __init__(self, task, Table table not None, values, plan, recorder, Experience experience):
         Worker.__init__(self, task, table)
         known = task.game.properties
         self.values, self.recorder, self.tracing = values, recorder, recorder is not None
@@ -60,13 +61,14 @@ cdef class Search(Worker):
         self.quiescence, self.reductions = plan.quiescence, plan.reductions
         self.futility, self.loose = plan.futility, plan.loose
         self.passing = plan.passing and self.numeric and self.rules.pass_turn != NULL
+        self.guesses, self.experience = plan.guesses, experience
         self.needs_noise = "noisy" in known.hints and (plan.quiescence or plan.futility > 0)
         self.decisive = task.evaluator.evaluation.win or INFINITY
 
     def __dealloc__(self):
         free(self.lifts)
 
-    def run(self, depth, window=None, through=None, first=None):
+    def run(self, depth, window=None, through=None, first=None, has_seen_a_win=False):
         """The value, its haste, which bounds are sure, and the line; None if it was halted.
 
         With no depth it goes to the end. A `window` of numbers includes both its ends.
@@ -83,7 +85,7 @@ cdef class Search(Worker):
         self.restrict(through)
         self.to_the_end, self.first = depth is None, 0 if first is None else fingerprint(first)
         self.root.on_line, self.root.length, self.horizon = True, 0, levels
-        self.root_improved = False
+        self.root_improved, self.has_seen_a_win = False, has_seen_a_win
         with nogil:
             if self.numeric:
                 rank = visit[Rank](self, self.root, levels, alpha, beta)

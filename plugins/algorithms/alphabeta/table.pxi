@@ -116,6 +116,11 @@ cdef class Table:
     cdef inline PlyWord *bucket(self, PlyWord code) noexcept nogil:
         return self.words + (code & (self.buckets - 1)) * self.bucket_words
 
+    cdef inline void fetch(self, PlyWord code) noexcept nogil:
+        cdef int line
+        for line in range(self.bucket_words // 8):
+            prefetch(self.bucket(code) + 8 * line)
+
     cdef inline bint holds(
         self, const PlyWord *entry, const PlyWord *key, const Head *like
     ) noexcept nogil:

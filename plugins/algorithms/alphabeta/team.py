@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
+from itertools import count
 from typing import Generic, TypeVar
 
 import attrs
 
 from plyforge import Task, run_in_threads
-from plyforge.plugins.algorithms.alphabeta.core import Table, Worker
+from plyforge.plugins.algorithms.alphabeta.core import Experience, Table, Worker
 
 Member = TypeVar("Member", bound=Worker)
 Answer = TypeVar("Answer")
@@ -33,6 +35,12 @@ def kept_table(task: Task, purpose: Hashable, megabytes: float, payload_words: i
         shelf.purpose, shelf.table = purpose, Table(task.cursor(), megabytes, payload_words)
     shelf.table.begin_search()
     return shelf.table
+
+
+def kept_experiences(task: Task) -> Iterator[Experience]:
+    """One for each member of a team, as the last search left it."""
+    kept: dict[int, Experience] = task.keep("alphabeta experience", lambda: defaultdict(Experience))
+    return (kept[member] for member in count())
 
 
 class Team(Generic[Member]):

@@ -62,12 +62,19 @@ cdef Value branch(Search s, Frame *f, int depth, Value alpha, Value beta) noexce
     cdef unsigned short first = 0
     cdef bint by_chance = f.state.player == PLY_CHANCE, is_aside = False, found
     cdef bint tabled = s.table.buckets and not (f.level == 0 and s.restricted) and (
-        depth > 0 or depth == 0 and by_chance and f.level and f.above.state.player == PLY_CHANCE
+        depth > 0
+        or s.loose and not by_chance
+        or depth == 0 and by_chance and f.level and f.above.state.player == PLY_CHANCE
     )
+    f.at_least, f.at_most = -INFINITY, INFINITY
     if tabled:
         find_key(s, f, s.rules.key)
         code, head.marks, head.depth = f.code, 0, 0
-        prefetch(s.table.bucket(code))
+        s.table.fetch(code)
+    if Value is Rank:
+        if s.guesses:  # This fills the wait for the bucket.
+            f.standing = NAN if is_forced(s, f) else number_at(s, f)
+    if tabled:
         if s.uses_history:
             digest = s.rules.digest(s.context, f.state)
         found = s.table.read(code, f.key, &head, payload)
@@ -75,6 +82,11 @@ cdef Value branch(Search s, Frame *f, int depth, Value alpha, Value beta) noexce
             first = head.move
             if recall(s, f, depth, alpha, beta, &head, payload, digest, &value):
                 return value
+            if Value is Rank:
+                if s.guesses:
+                    memcpy(&value, payload, sizeof(Rank))
+                    f.at_least = number_of(value) if head.marks & LOWER else -INFINITY
+                    f.at_most = number_of(value) if head.marks & UPPER else INFINITY
         if found and head.depth > depth and not (s.any_depth or s.loose):
             # A deeper value is not the value at this depth, so this one is filed apart.
             is_aside, code, shallow.marks, shallow.depth = True, aside(code, depth), ASIDE, depth
@@ -83,13 +95,16 @@ cdef Value branch(Search s, Frame *f, int depth, Value alpha, Value beta) noexce
                     return value
     if f.level == 0 and s.first:
         first = s.first
+    f.has_choice = by_chance
     if by_chance:
         value = average(s, f, depth, alpha, beta)
     else:
         value = choose(s, f, depth, alpha, beta, first)
     if tabled and not f.probing and not is_halted(s):
         head.marks = pack(s, f, alpha, beta, value, payload, digest) | (ASIDE if is_aside else 0)
-        head.depth, head.worth, head.move = depth, min(depth, 255), fingerprint(f.chosen)
+        head.depth = max(depth, 0)
+        head.worth = min(head.depth, 255)
+        head.move = fingerprint(f.chosen) if f.has_choice else first
         if Value is Rank:
             if first and (value <= alpha if maximises(s, f) else value >= beta):
                 head.move = first
@@ -175,19 +190,23 @@ cdef inline bint recall(
 cdef inline Value choose(
     Search s, Frame *f, int depth, Value alpha, Value beta, unsigned short first
 ) noexcept nogil:
-    cdef bint joins = maximises(s, f), forced = is_forced(s, f), cut = False
-    cdef bint may_stop = depth <= 0 and not forced, racing = False
+    cdef Outlook outlook = Outlook(s.guesses and isnan(f.standing), False, False, 0, 0, 0)
+    cdef bint joins = maximises(s, f), cut = False, guesses = False
+    cdef bint may_stop = depth <= 0 and not outlook.forced
     cdef bint shares = s.table.shared and s.table.buckets and depth >= SHARED_DEPTH
     cdef Value low = alpha, high = beta, best = extreme(s, not joins, alpha), found
     # The mover's own bound rests on the moves that set it, and the other on all the moves.
     cdef int own = LOWER if joins else UPPER, other = BOTH - own, sure = BOTH
-    cdef int at, fresh, ahead = 0, left, saved, tried = 2 if depth <= 0 and forced else 0
+    cdef int at, fresh, ahead = 0, left, saved
     cdef PlyMove move, chosen = 0
     cdef Frame *child
-    cdef double lead = 0
 
     if may_stop:
-        best, sure = scored(s, f, alpha), 0
+        if Value is Rank:
+            best = stand(s, f, f.standing) if s.guesses else scored(s, f, alpha)
+        else:
+            best = scored(s, f, alpha)
+        sure = 0
         if joins:
             low = combine(s, True, low, best)
         else:
@@ -195,62 +214,74 @@ cdef inline Value choose(
         if is_halted(s) or leq(s, high, low):
             return best
     if Value is Rank:
-        racing = (s.reductions or s.futility) and is_race(s, alpha, beta)
-        depth = adjusted(s, f, depth, forced, first or racing or not s.table.buckets)
-        if depth > 0 and beta == alpha + 1 and not (forced or racing) and (
-            s.passing or s.futility and depth <= FUTILE_DEPTH
-        ):
-            found = leaf(s, f, alpha)
-            lead = lead_over(s, found, joins, beta if joins else alpha)
-            if s.futility and depth <= FUTILE_DEPTH and lead >= s.futility * depth:
-                if s.tracing:
-                    record_value(s, found, BOTH, False)
-                return found
-            s.leaves, tried = s.leaves - 1, worth_trying(s, depth, lead)
+        guesses, outlook.tried = s.guesses and depth > 0, 2 * (depth <= 0 and outlook.forced)
+        if guesses:
+            depth = adjusted(
+                s, f, depth, outlook.forced, first or is_race(s, alpha, beta) or not s.table.buckets
+            )
+            size_up(s, f, depth, alpha, beta, &outlook)
+            if outlook.futile or is_out_of_reach(s, depth, &outlook):
+                best, sure, may_stop = stand(s, f, outlook.estimate), 0, True
+                if not outlook.futile:
+                    if s.tracing:
+                        record_value(s, best, BOTH, False)
+                    return best
     if not list_moves(s, f):
         return best
+    child = f.below
     if Value is Rank:
-        if lead > 0 and holds_after_a_pass(s, f, depth, alpha, joins, lead, &found):
+        if outlook.lead > 0 and holds_after_a_pass(s, f, depth, alpha, &outlook, &found):
             return found
     if s.tracing:
         record_branch(s, f, f.count)
+    if guesses and child.below != NULL:
+        child.below.killers[0] = child.below.killers[1] = 0
     if s.plain:
         left_to_right(f)
-    elif may_stop:
-        keep_noisy_moves(s, f)
+    elif may_stop and not guesses:
+        weigh_moves(s, f, 0, True, False)
+        keep_moves(f, 0, NOISY)
     else:
         ahead = bring_forward(f, first)
         f.promise[0] = 0
-    child, fresh = f.below, f.count
-    child.probing = False
+        if may_stop:
+            weigh_by_merit(s, f, ahead)
+            keep_moves(f, ahead, NOISY | URGENT)
+    fresh, child.probing = f.count, False
 
     for at in range(f.count):
         if not s.plain and at >= ahead:
             if at == ahead and not may_stop:
-                # Above a leaf, a move's hint would cost about as much as its value.
-                weigh_moves(s, f, at, s.needs_noise or s.has_order and depth > 1, s.learns)
+                if guesses:
+                    weigh_by_merit(s, f, at)
+                else:
+                    # Above a leaf, a move's hint would cost about as much as its value.
+                    weigh_moves(s, f, at, s.needs_noise or s.has_order and depth > 1, s.learns)
             if shares and at:
                 fresh = pick_free_move(s, f, at, fresh)
             else:
                 pick_move(f, at, fresh)
         f.chosen = move = f.moves[at]
         if Value is Rank:
-            if 0 < tried <= at and not f.promise[at] & NOISY:
-                if fabs(number_of(best)) < s.decisive:
-                    sure &= own
-                    if has_noisy_move(f, at):
-                        continue
-                    break
+            if outlook.tried and is_left_out(s, f, at, outlook.tried, best):
+                sure &= own
+                if must_go_on(f, at):
+                    continue
+                break
         s.rules.play(s.context, f.state, move, child.state)
         left = depth - <int>(child.state.ply - f.state.ply)
+        if guesses:
+            f.promise[at] |= TRIED
+            lay_trail(f, tag_of(s, f, move))
         if shares:
             set_busy(s, f, move, True)
         if Value is Rank:
             if at and s.scouts and depth > 1 - s.quiescence:
-                saved = 0 if forced else reduction(s, f, at, left)
+                saved = reduction(s, f, at, left, &outlook)
+                child.expects_cut = saved > 0 or not f.expects_cut
                 found = scout(s, f, saved, left, low, high)
             else:
-                child.on_line = f.on_line
+                child.on_line, child.expects_cut = f.on_line, not (f.on_line or f.expects_cut)
                 found = visit(s, child, left, low, high)
         else:
             child.on_line = f.on_line and at == 0
@@ -284,15 +315,19 @@ cdef inline Value choose(
             else:
                 high = combine(s, False, high, found)
             cut = leq(s, high, low)
+            f.has_choice = not guesses or not (leq(s, best, alpha) if joins else leq(s, beta, best))
         if cut:
             sure |= other
             if s.learns and depth > 0 and not f.promise[at] & NOISY:
-                reward(s, f, move, depth)
-                if s.reductions:
-                    blame(s, f, at, depth)
+                if guesses:
+                    learn_from_cut(s, f, at, depth)
+                else:
+                    reward(s, f, move, depth)
             break
         if f.probing:
             break
+    if s.tracing and outlook.futile:
+        record_value(s, best, bounds_of(best, alpha, beta), False)
     f.sure, f.chosen = sure, chosen
     return best
 

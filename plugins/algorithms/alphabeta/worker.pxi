@@ -18,11 +18,16 @@ cdef struct Frame:
     long long *promise
     double *numbers
     PlyMove killers[2]
+    # For a search that guesses: the position's score (NaN if its mover is forced), the table's
+    # bounds on its value, and the last two moves.
+    double standing, at_least, at_most
+    unsigned trail[2]
     bint passed  # The position below came by no move.
     # What the caller asks for.
-    bint on_line, probing
+    bint on_line, probing, expects_cut
     # What it gets back, beside the value.
     int sure, length
+    bint has_choice  # If not, `chosen` says nothing of the position.
     PlyMove chosen
     PlyMove *line
     # The interned values in use at this level.
