@@ -5,6 +5,8 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator, Sequence
 
+import attrs
+
 from plyforge.dsl import rules as r
 from plyforge.dsl.evaluate import FaultError, Frame
 from plyforge.dsl.expr import ENDING, MOVER, Expr, Local, Variable, field, walk
@@ -120,6 +122,18 @@ def key_fields(
     ):
         needed |= grown
     return tuple(part for part in (*planes, *variables) if part in needed)
+
+
+def clocks(rules: r.Rules, keywords: Sequence[str]) -> tuple[Field, ...]:
+    """The numbers that only `draw` rules read, such as a count of moves since a capture."""
+    others = [number for number, keyword in enumerate(keywords) if keyword != "draw"]
+    players = [
+        attrs.evolve(player, endings=tuple(player.endings[number] for number in others))
+        for player in rules.players
+    ]
+    numbers = [part for part in rules.key_fields if part.holds != "cells" and not part.dimensions]
+    needed = key_fields((), numbers, players, rules.marks)
+    return tuple(part for part in numbers if part not in needed)
 
 
 def _flows(

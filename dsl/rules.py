@@ -149,6 +149,8 @@ class Rules:
     marks: tuple[tuple[Field, ...], ...]
     """The parts of a position that each `seen` compares."""
     key_fields: tuple[Field, ...]
+    clocks: tuple[Field, ...] = ()
+    """In a game with history, the key fields that a loose key leaves out."""
 
 
 ENGINE_FAULTS = ("stuck", "moves", "steps", "look_ahead", "rolls", "history", "dead_end")

@@ -118,9 +118,8 @@ class _GameChecker:
         by_seat = [MoveChecker(self.checker, self.mistakes) for _ in seats]
         players = [self._player(seat, by_seat[seat], endings[seat]) for seat in seats]
         symmetries = self._symmetries()
-        zero_sum = analysis.is_zero_sum(
-            context.payoffs, [node.keyword for node in self._all(s.Ending)]
-        )
+        keywords = [node.keyword for node in self._all(s.Ending)]
+        zero_sum = analysis.is_zero_sum(context.payoffs, keywords)
         evaluations, parts = self._evaluations(range(1) if zero_sum else seats)
         for seat, own in enumerate(parts):
             players[seat] = attrs.evolve(players[seat], evaluations=tuple(own))
@@ -179,7 +178,11 @@ class _GameChecker:
         properties = attrs.evolve(
             outline.properties, last_mover_never_loses=trends.last_mover_never_loses(rules)
         )
-        return attrs.evolve(rules, outline=attrs.evolve(outline, properties=properties))
+        return attrs.evolve(
+            rules,
+            outline=attrs.evolve(outline, properties=properties),
+            clocks=analysis.clocks(rules, keywords) if marks else (),
+        )
 
     def _all(self, kind: type[Declaration]) -> list[Declaration]:
         return data.of_kind(self.nodes, kind)

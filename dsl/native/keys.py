@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import attrs
@@ -24,8 +25,9 @@ class _Packer:
     writer: ExpressionWriter
     words: list[tuple[int, list[str]]] = attrs.field(factory=list)
     copied: list[tuple[str, int]] = attrs.field(factory=list)
+    clock_masks: Counter[int] = attrs.field(factory=Counter)
 
-    def add(self, value: str, bits: int) -> None:
+    def add(self, value: str, bits: int, is_clock: bool = False) -> None:
         if not bits:
             return
         at = next(
@@ -35,6 +37,8 @@ class _Packer:
             self.words.append((0, []))
         used, terms = self.words[at]
         self.words[at] = used + bits, [*terms, f"(PlyWord)({value}) << {used}"]
+        if is_clock:
+            self.clock_masks[at] |= (1 << bits) - 1 << used
 
     def add_set(self, value: str, possible: int) -> None:
         for word in range(self.writer.unit.layout.words):
@@ -56,6 +60,7 @@ class _Packer:
                     self.add(
                         f"{unit.element(part, index)} - {part.low}LL",
                         (part.high - part.low).bit_length(),
+                        part in unit.rules.clocks,
                     )
 
     def write(self) -> int:
@@ -83,6 +88,12 @@ def write_key(unit: Unit, progress: Sequence[tuple[str, int]], saved_sets: int) 
         packer.add_set(f"s->saved_sets[{slot}]", (1 << 64 * unit.layout.words) - 1)
     words = packer.write()
     packer.writer.define("void pack_key(const State *s, PlyWord *out)")
+    writer = ExpressionWriter(unit)
+    for word, mask in packer.clock_masks.items():
+        writer.line(f"path = ply_mix(path ^ (key[{word}] & {mask:#x}ull));")
+        writer.line(f"key[{word}] &= ~{mask:#x}ull;")
+    writer.line("return path;")
+    writer.define("PlyWord move_clocks_to_path(PlyWord *key, PlyWord path)")
     return words
 
 

@@ -86,6 +86,7 @@ cdef extern from "plyforge_domain.h" nogil:
             PlyContext *, const PlyState *, const PlyMove *, int, double *
         ) noexcept nogil
         int (*pass_turn)(PlyContext *, const PlyState *, PlyState *) noexcept nogil
+        PlyWord (*loose_key)(PlyContext *, const PlyState *, PlyWord *) noexcept nogil
         int (*describe)(PlyContext *, const PlyState *, PlyMove, int, PlyNote *) noexcept nogil
         void (*start)(PlyContext *, PlyState *) noexcept nogil
         int (*admit)(PlyContext *, PlyState *) noexcept nogil

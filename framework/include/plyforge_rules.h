@@ -113,6 +113,9 @@ typedef struct PlyRules {
     /* The position as it would be with the other player to move, and with no history. Returns 0
      * if the game refuses that position. `next` may be null, and so may this function. */
     int (*pass_turn)(PlyContext *, const PlyState *, PlyState *next);
+    /* As `key`, less the numbers that only `draw` rules read. Returns a hash of those and of the
+     * digest. It may be null, and is if the game has no memory. */
+    PlyWord (*loose_key)(PlyContext *, const PlyState *, PlyWord *out);
 
     /* For the framework. */
     int (*describe)(PlyContext *, const PlyState *, PlyMove, int whole, PlyNote *out);

@@ -40,7 +40,7 @@ cdef class PythonTable:
             moves=moves, play=play, steps=steps, step=play, routes=routes, weights=weights,
             hints=hints, payoffs=payoffs, evaluate=evaluate, key=key, symmetric_key=key,
             digest=digest, playout=walk_playout, perft=walk_perft, blunders=NULL,
-            pass_turn=NULL, describe=describe, start=start, admit=admit,
+            pass_turn=NULL, loose_key=NULL, describe=describe, start=start, admit=admit,
         )
         self.adapter.rules.scratch_size = walk_scratch_size(&self.adapter.rules)
 

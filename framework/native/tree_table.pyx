@@ -71,7 +71,8 @@ cdef class TreeTable:
             game=tree, moves=moves, play=play, steps=moves, step=play, routes=moves,
             weights=weights, hints=hints, payoffs=payoffs, evaluate=evaluate, key=key,
             symmetric_key=key, digest=digest, playout=walk_playout, perft=walk_perft,
-            blunders=NULL, pass_turn=NULL, describe=describe, start=start, admit=admit,
+            blunders=NULL, pass_turn=NULL, loose_key=NULL, describe=describe, start=start,
+            admit=admit,
         )
         tree.rules.scratch_size = walk_scratch_size(&tree.rules)
 

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from support.search import game, random_state
 
-from plyforge import PairingError, load, loads, search, solve
+from plyforge import PairingError, Searcher, load, loads, search, solve
 
 PASSING, FUTILITY = "alphabeta:passing=true", "alphabeta:futility=1"
 REDUCTIONS = "alphabeta:reductions=true"
@@ -117,3 +117,48 @@ def test_passing_is_refused_where_it_means_nothing():
     for played in (game("pig"), game("tiles", size=3), load("nim", backend="reference")):
         with pytest.raises(PairingError, match="passing needs"):
             search(played, PASSING, depth=2)
+
+
+CLOCKED = """
+    players a, b
+    var pile: 0..30 = 14
+    var idle: 0..9 = 0
+    move take "{n}" {
+        pick n in 1..3 if n <= pile
+        pile -= n
+        idle += 1
+    }
+    lose when to_move and pile == 0
+    draw when idle >= 7 or seen(pile) > 0
+    eval left = pile % 3
+"""
+
+
+def test_loose_shares_entries_between_positions_that_differ_only_in_a_clock():
+    played = loads(CLOCKED)
+
+    def nodes_after(position):
+        searcher = Searcher(played, "alphabeta:loose=true")
+        searcher.search(played.state(position), depth=5)
+        return searcher.search(played.state("a 30 1"), depth=5).nodes
+
+    assert nodes_after("a 30 0") < 0.7 * nodes_after("a 3 0")
+
+
+def test_a_proof_does_not_carry_over_to_another_reading_of_the_clock():
+    played, proved = loads(CLOCKED), set()
+    searcher = Searcher(played, "alphabeta:loose=true")
+    for idle in (0, 6, 1, 5, 2, 4, 3):
+        for pile in range(1, 15):
+            state = played.state(f"a {pile} {idle}")
+            if (result := searcher.search(state, depth=8)).exact:
+                assert result.value == search(state, "minimax", depth=8).value
+                proved.add(result.value)
+    assert len(proved) == 3
+
+
+def test_an_old_entry_does_not_hide_the_fifty_move_draw():
+    chess = game("chess")
+    searcher, board = Searcher(chess, CHESS), "8/8/3k4/8/8/8/7P/Q3K3 w - -"
+    searcher.search(chess.state(f"{board} 0 80"), depth=9)
+    assert searcher.search(chess.state(f"{board} 98 80"), depth=4).move in {"h2h3", "h2h4"}

@@ -126,6 +126,11 @@ static PlyWord digest(PlyContext *c, const PlyState *state) {
 #endif
 }
 
+static PlyWord loose_key(PlyContext *c, const PlyState *state, PlyWord *out) {
+    pack_key(STATE, out);
+    return move_clocks_to_path(out, digest(c, state));
+}
+
 static void start(PlyContext *c, PlyState *state) {
     State *s = (State *)state;
     __builtin_memset(s, 0, sizeof *s);
@@ -214,6 +219,7 @@ static PlyRules table = {
     .key = key,
     .symmetric_key = symmetric_key,
     .digest = digest,
+    .loose_key = MARKS ? loose_key : 0,
     .admit = admit,
     .pass_turn = PLAYERS == 2 && !HAS_CHANCE ? pass_turn : 0,
 };

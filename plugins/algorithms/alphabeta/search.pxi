@@ -24,7 +24,7 @@ cdef class Search(Worker):
     cdef PlyDomain *native  # NULL for numbers and for bit sets
     cdef const int *failed
     cdef Wide top, bottom
-    cdef int words, hero, horizon
+    cdef int words, hero
     cdef bint numeric, as_they_are, remembers_lifts, tracing, has_objects, uses_history
     cdef bint plain, deep_cuts, hurries, scouts, learns, any_depth, to_the_end, checks_bounds
     cdef bint quiescence, reductions, passing, loose, needs_noise, guesses, has_seen_a_win
@@ -84,7 +84,7 @@ cdef class Search(Worker):
             forget_lifts(self)
         self.restrict(through)
         self.to_the_end, self.first = depth is None, 0 if first is None else fingerprint(first)
-        self.root.on_line, self.root.length, self.horizon = True, 0, levels
+        self.root.on_line, self.root.length = True, 0
         self.root_improved, self.has_seen_a_win = False, has_seen_a_win
         with nogil:
             if self.numeric:

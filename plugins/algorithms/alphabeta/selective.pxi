@@ -46,12 +46,10 @@ cdef inline bint is_race(Search s, Rank low, Rank high) noexcept nogil:
     )
 
 
-cdef inline int adjusted(
-    Search s, const Frame *f, int depth, bint forced, bint guided
+cdef inline bint is_unguided(
+    Search s, const Frame *f, int depth, unsigned short first
 ) noexcept nogil:
-    if forced and f.level < 2 * s.horizon:
-        depth += 1
-    return depth - (s.reductions and depth >= UNGUIDED_DEPTH and f.level > 0 and not guided)
+    return s.reductions and depth >= UNGUIDED_DEPTH and f.level and s.table.buckets and not first
 
 
 cdef inline Rank stand(Search s, Frame *f, double number) noexcept nogil:
@@ -183,3 +181,10 @@ cdef inline void learn_from_cut(Search s, Frame *f, int cutting, int depth) noex
     for at in range(cutting):
         if f.promise[at] & (NOISY | TRIED) == TRIED:
             judge(s.experience, f, tag_of(s, f, f.moves[at]), -depth)
+
+
+cdef inline void credit_last_move(Search s, const Frame *f, int depth) noexcept nogil:
+    """For a position whose mover found no answer to it."""
+    cdef const Frame *before = f.above
+    if f.level and before.is_trying_quiet and not before.passed:
+        judge(s.experience, before, tag_of(s, before, before.chosen), depth)

@@ -68,15 +68,13 @@ cdef Value branch(Search s, Frame *f, int depth, Value alpha, Value beta) noexce
     )
     f.at_least, f.at_most = -INFINITY, INFINITY
     if tabled:
-        find_key(s, f, s.rules.key)
+        digest = find_key_and_path(s, f)
         code, head.marks, head.depth = f.code, 0, 0
         s.table.fetch(code)
     if Value is Rank:
         if s.guesses:  # This fills the wait for the bucket.
             f.standing = NAN if is_forced(s, f) else number_at(s, f)
     if tabled:
-        if s.uses_history:
-            digest = s.rules.digest(s.context, f.state)
         found = s.table.read(code, f.key, &head, payload)
         if found:
             first = head.move
@@ -110,6 +108,17 @@ cdef Value branch(Search s, Frame *f, int depth, Value alpha, Value beta) noexce
                 head.move = first
         s.table.write(code, f.key, &head, payload)
     return value
+
+
+cdef inline PlyWord find_key_and_path(Search s, Frame *f) noexcept nogil:
+    """Returns a hash of what matters to the position's value and is not in its key."""
+    cdef PlyWord digest
+    if s.loose and s.rules.loose_key != NULL:
+        digest = s.rules.loose_key(s.context, f.state, f.key)
+        f.code = hash_of(f.key, s.rules.key_words)
+        return digest
+    find_key(s, f, s.rules.key)
+    return s.rules.digest(s.context, f.state) if s.uses_history else 0
 
 
 cdef inline Rank seen_from(Rank rank, int plies) noexcept nogil:
@@ -147,7 +156,8 @@ cdef inline bint recall(
     if f.level == 0 or not s.deep_cuts:
         return False
     if s.uses_history and payload[s.table.payload_words - 1] != digest:
-        if not s.loose:
+        # The line to be played is checked for the draws that its own path allows.
+        if not s.loose or f.on_line:
             return False
         sure = 0
     if head.depth < depth:
@@ -216,9 +226,7 @@ cdef inline Value choose(
     if Value is Rank:
         guesses, outlook.tried = s.guesses and depth > 0, 2 * (depth <= 0 and outlook.forced)
         if guesses:
-            depth = adjusted(
-                s, f, depth, outlook.forced, first or is_race(s, alpha, beta) or not s.table.buckets
-            )
+            depth -= is_unguided(s, f, depth, first) and not is_race(s, alpha, beta)
             size_up(s, f, depth, alpha, beta, &outlook)
             if outlook.futile or is_out_of_reach(s, depth, &outlook):
                 best, sure, may_stop = stand(s, f, outlook.estimate), 0, True
@@ -272,6 +280,7 @@ cdef inline Value choose(
         left = depth - <int>(child.state.ply - f.state.ply)
         if guesses:
             f.promise[at] |= TRIED
+            f.is_trying_quiet = at >= ahead and not f.promise[at] & NOISY
             lay_trail(f, tag_of(s, f, move))
         if shares:
             set_busy(s, f, move, True)
@@ -326,6 +335,8 @@ cdef inline Value choose(
             break
         if f.probing:
             break
+    if guesses and not f.has_choice:
+        credit_last_move(s, f, depth)
     if s.tracing and outlook.futile:
         record_value(s, best, bounds_of(best, alpha, beta), False)
     f.sure, f.chosen = sure, chosen

@@ -22,6 +22,7 @@ cdef struct Frame:
     # bounds on its value, and the last two moves.
     double standing, at_least, at_most
     unsigned trail[2]
+    bint is_trying_quiet  # `chosen` is neither noisy nor the table's move.
     bint passed  # The position below came by no move.
     # What the caller asks for.
     bint on_line, probing, expects_cut
