@@ -57,8 +57,8 @@ def speed(count: int, seconds: float) -> str:
     return f"in {seconds:.3f} s{rate}"
 
 
-def print_board(state: State) -> None:
-    say(terminal(state), "")
+def print_board(state: State, flipped: bool = False) -> None:
+    say(terminal(state, flipped=flipped), "")
 
 
 def print_position(state: State, scores: Mapping[str, object]) -> None:

@@ -29,6 +29,7 @@ _HELP = {
     "moves": "list the legal moves",
     "hint": "ask the agent for a move",
     "undo": "take back your last move, and the replies to it",
+    "flip": "see the board from the other side",
     "history": "list the moves so far",
     "save FILE": "save the game",
     "load FILE": "go on with a saved game",
@@ -46,6 +47,7 @@ class Sitting:
     seed: int
     moves: list[str] = attrs.field(factory=list)
     _searcher: Searcher | None = None
+    _flipped: bool = False
 
     @property
     def state(self) -> State:
@@ -128,7 +130,7 @@ class Sitting:
 
     def _show(self, state: State) -> None:
         say()
-        reports.print_board(state)
+        reports.print_board(state, self._flipped)
         if not self._stopped():
             say(f"moves: {reports.listed(state.moves, _MOVES_OFFERED)}", style="dim")
         elif not state.over:
@@ -167,6 +169,9 @@ class Sitting:
                 self._hint()
             case "undo":
                 self._undo()
+            case "flip":
+                self._flipped = not self._flipped
+                self._show(self.state)
             case "save":
                 self._save(self._path(*rest))
             case "load":

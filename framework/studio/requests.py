@@ -29,6 +29,7 @@ class Query:
     moves: list[str] = attrs.field(factory=list, validator=_list_of(_TEXT, 100_000))
     steps: list[int] = attrs.field(factory=list, validator=_list_of(_WHOLE, 1000))
     """The codes of the steps taken since the last whole move."""
+    flipped: bool = attrs.field(default=False, validator=instance_of(bool))
 
     algorithm: str | None = attrs.field(default=None, validator=optional(_TEXT))
     domain: str | None = attrs.field(default=None, validator=optional(_TEXT))

@@ -80,7 +80,8 @@ def draw_board(scene: Scene, small: bool = False) -> Figure:
     assert board is not None and look is not None
     if small:
         look = attrs.evolve(look, coordinates="none")
-    return _Painter(scene, board, look, places(board, look.style), small).figure()
+    at = {cell: -at if scene.flipped else at for cell, at in places(board, look.style).items()}
+    return _Painter(scene, board, look, at, small).figure()
 
 
 def _point(at: complex) -> Point:
@@ -117,7 +118,7 @@ class _Painter:
         return complex(min(across), min(down)), complex(max(across), max(down))
 
     def _place(self, file: float, rank: float) -> complex:
-        return place(self.board, self.look.style, file, rank)
+        return place(self.board, self.look.style, file, rank) * (-1 if self.scene.flipped else 1)
 
     def _parity(self, cell: int) -> tuple[int, int]:
         return self.board.file(cell) % 2, self.board.rank(cell) % 2

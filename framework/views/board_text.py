@@ -79,7 +79,14 @@ class _Writer:
 
     def _ranks(self) -> list[int]:
         lowest = first_place(self.board)[1]
-        return sorted(range(lowest, self.board.ranks + 1), reverse=not self.board.rank1_on_top)
+        return sorted(range(lowest, self.board.ranks + 1), reverse=not self._rank1_on_top)
+
+    @property
+    def _rank1_on_top(self) -> bool:
+        return self.board.rank1_on_top != self.scene.flipped
+
+    def _files(self, first: int = 1) -> list[int]:
+        return sorted(range(first, self.board.files + 1), reverse=self.scene.flipped)
 
     def _goal(self, way: tuple[int, int], text: str) -> Line:
         seat = side_owners(self.board).get(way) if self.look.goals and self.coloured else None
@@ -93,10 +100,11 @@ class _Writer:
         roomy &= not is_hex or board.files + board.ranks <= _MOST_ROOMY_FILES
         width = widest + 1 + (roomy and widest != 2)
         width += is_hex and width % 2
-        files = range(1, board.files + 1)
+        files, right = self._files(), -1 if self.scene.flipped else 1
 
         def indent(rank: int) -> tuple[str, str]:
-            return " " * ((rank - 1) * width // 2 if is_hex else 0), ""
+            slant = board.ranks - rank if self.scene.flipped else rank - 1
+            return " " * (slant * width // 2 if is_hex else 0), ""
 
         def square(file: int, rank: int) -> tuple[str, str]:
             if (cell := board.at(file, rank)) is None:
@@ -106,10 +114,14 @@ class _Writer:
             return text * width if text == "─" else centred(text, width), style
 
         is_backed = on_one_colour(board)
-        margin = [(" " * len(self._rank_label(None)[0]), ""), *self._goal((-1, 0), " ")]
+        margin = [(" " * len(self._rank_label(None)[0]), ""), *self._goal((-right, 0), " ")]
         heading = [*margin, *((centred(labels.get(file, ""), width), DIM) for file in files)]
-        ranks, up = self._ranks(), -1 if board.rank1_on_top else 1
-        if labels and board.rank1_on_top:
+        ranks, up = self._ranks(), -1 if self._rank1_on_top else 1
+        # Slanting files are named beside the first rank.
+        named_above = self._rank1_on_top if is_hex else board.rank1_on_top
+        if is_hex:
+            heading.insert(0, indent(1))
+        if labels and named_above:
             yield heading
         if side := self._goal((0, up), "▄" * width * board.files):
             yield [indent(ranks[0]), *margin, *side]
@@ -118,14 +130,14 @@ class _Writer:
             yield [
                 indent(rank),
                 self._rank_label(rank),
-                *self._goal((-1, 0), "█"),
+                *self._goal((-right, 0), "█"),
                 *row,
-                *self._goal((1, 0), "█"),
+                *self._goal((right, 0), "█"),
                 (self._key(rank), DIM),
             ]
         if side := self._goal((0, -up), "▀" * width * board.files):
             yield [indent(ranks[-1]), *margin, *side]
-        if labels and not board.rank1_on_top:
+        if labels and not named_above:
             yield heading
 
     def _key(self, rank: int) -> str:
@@ -133,14 +145,14 @@ class _Writer:
         if self.look.coordinates != "cells":
             return ""
         board, width = self.board, max(map(len, self.board.names)) + 1
-        cells = (board.at(file + 1, rank) for file in range(board.files))
+        cells = (board.at(file, rank) for file in self._files())
         return "    " + "".join(("" if c is None else board.names[c]).rjust(width) for c in cells)
 
     def network(self) -> Iterator[Line]:
         """Points on a canvas of characters, with the lines between them."""
         board, ranks, floor = self.board, self._ranks(), self._floor(1, 2)
         faces = {cell: self._face(cell) for cell in members(board.cells)}
-        files = range(first_place(board)[0], board.files + 1)
+        files = self._files(first_place(board)[0])
         pitch = max(columns(text) for text, _ in faces.values()) + 3
         at = {
             c: (pitch * files.index(board.file(c)) + pitch // 2, 2 * ranks.index(board.rank(c)))

@@ -19,7 +19,7 @@ _SMALLEST_BOARD, _LARGEST_BOARD, _SMALLEST_CELL = 260, 640, 20
 _NARROWEST_PANEL = 360
 
 
-def svg(state: State) -> str:
+def svg(state: State, *, flipped: bool = False) -> str:
     """The position as an SVG document.
 
     Each cell is an element with `data-cell`. Each element of a variable has `data-var`, and
@@ -28,7 +28,7 @@ def svg(state: State) -> str:
     if state.game.properties.is_tree:
         unsearched = fold(Replay(Visit(state), state.game.evaluator()))
         return str(draw_tree(unsearched).document(state.game.title))
-    scene = scene_of(state)
+    scene = scene_of(state, flipped)
     large = [draw_variable(scene, v) for v in scene.variables if v.look.is_board]
     if scene.looks.board:
         board = draw_board(scene)

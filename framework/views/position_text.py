@@ -24,15 +24,15 @@ if TYPE_CHECKING:
 _LONGEST_TREE = 400
 
 
-def plain_text(state: State) -> str:
+def plain_text(state: State, *, flipped: bool = False) -> str:
     """The board, the variables, and a last line on whose turn it is."""
-    return as_plain(_lines(state, coloured=False))
+    return as_plain(_lines(state, flipped, coloured=False))
 
 
-def terminal(state: State) -> RenderableType:
+def terminal(state: State, *, flipped: bool = False) -> RenderableType:
     """For Rich to print: in colour where there is colour, and otherwise as `plain_text`."""
     check_looks(state.game)
-    return _Position(state)
+    return _Position(state, flipped)
 
 
 def has_colour(console: Console) -> bool:
@@ -53,19 +53,21 @@ def as_rich(lines: Iterable[Line]) -> Text:
 @attrs.frozen
 class _Position:
     state: State
+    flipped: bool
 
     def __rich_console__(self, console: Console, _options: ConsoleOptions) -> RenderResult:
         if not has_colour(console):
-            yield as_rich([(line, "")] for line in plain_text(self.state).split("\n"))
+            text = plain_text(self.state, flipped=self.flipped)
+            yield as_rich([(line, "")] for line in text.split("\n"))
         else:
-            yield as_rich(_lines(self.state, coloured=True))
+            yield as_rich(_lines(self.state, self.flipped, coloured=True))
 
 
-def _lines(state: State, coloured: bool) -> Iterator[Line]:
+def _lines(state: State, flipped: bool, coloured: bool) -> Iterator[Line]:
     if isinstance(host := state.game._host, TreeHost):
         yield [(spelled_out(host.tree, state.variables["node"]), "")]
         return
-    scene = scene_of(state)
+    scene = scene_of(state, flipped)
     if scene.looks.board:
         yield from board_lines(scene, coloured)
     yield from variable_lines(scene, coloured)

@@ -71,9 +71,11 @@ class Scene:
     cells: dict[int, Contents]
     """Empty cells are left out."""
     variables: tuple[Shown, ...]
+    flipped: bool
+    """The board of cells is seen from the other side."""
 
 
-def scene_of(state: State) -> Scene:
+def scene_of(state: State, flipped: bool = False) -> Scene:
     outline, looks, values = state.game.outline, looks_of(state.game), state.fields
     cells: dict[int, Contents] = defaultdict(Contents)
     on_board = list(members(outline.board.cells)) if outline.board else []
@@ -101,7 +103,7 @@ def scene_of(state: State) -> Scene:
                 mark if any(values[field]) else None,
             )
         )
-    return Scene(outline, looks, state.mover, dict(cells), tuple(apart))
+    return Scene(outline, looks, state.mover, dict(cells), tuple(apart), flipped)
 
 
 def _on_cell(outline: Outline, look: VariableLook, value: int) -> str:

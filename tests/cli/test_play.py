@@ -30,6 +30,12 @@ def test_the_agent_can_move_first():
     assert history("nim", "--seat", "Second", "--opponent", "alphabeta:depth=5") == "2"
 
 
+def test_the_board_stays_flipped_until_it_is_flipped_again():
+    out = play("tictactoe", "--seat", "all", lines=["flip", "a1", "flip"])
+    names = [line.strip() for line in out.splitlines() if line.strip() in ("a b c", "c b a")]
+    assert names == ["a b c", "c b a", "c b a", "a b c"]
+
+
 def test_moves_as_people_type_them():
     lines = ["\ufeff B2 \r", "", "a1,", "c 3"]
     assert history("tictactoe", "--seat", "all", lines=lines) == "b2 a1 c3"

@@ -150,3 +150,17 @@ def test_analysis_and_the_explanation(hands):
     assert hands.texts("#depths tbody tr:first-child td")[2].startswith("2")
     hands.press("Explain")
     expect(hands.page.frame_locator("iframe").locator("svg").first).to_be_visible()
+
+
+def test_a_flipped_board_takes_clicks_and_stays_flipped(hands):
+    def a1_is_below_a3():
+        a1, a3 = (hands.page.locator(f'#drawing [data-cell="{cell}"]') for cell in ("a1", "a3"))
+        return a1.bounding_box()["y"] > a3.bounding_box()["y"]
+
+    hands.open("hexapawn", 1)
+    assert a1_is_below_a3()
+    hands.keys("f")
+    hands.click("a1", "a2")
+    assert hands.moves == ["a1-a2"] and not a1_is_below_a3()
+    hands.press("Flip the board")
+    assert a1_is_below_a3()

@@ -14,10 +14,10 @@ from plyforge.registry import registry
 from plyforge.views import check_looks, plain_text, svg, terminal
 
 
-def centres(state):
+def centres(state, **options):
     """Of each cell's own shape."""
     found = {}
-    for cell in having(parsed(svg(state)), "data-cell"):
+    for cell in having(parsed(svg(state, **options)), "data-cell"):
         shape = cell[0].attrib
         if "points" in shape:
             corners = [tuple(map(float, pair.split(","))) for pair in shape["points"].split()]
@@ -253,3 +253,23 @@ def test_plain_text_imports_neither_rich_nor_the_pictures():
         "print([m for m in sys.modules if m == 'rich' or m.endswith(('_svg', 'explanation'))])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("board", ["grid(3, 2)", "hexgrid(3, 2)", 'graph("a1 c1 c2", "a1 a2")'])
+def test_a_flipped_board_is_turned_half_way_round(board):
+    state = placing(board).state(moves="a1 c1")
+    upright, flipped = centres(state), centres(state, flipped=True)
+    assert len(upright) > 3
+    for one, other in itertools.combinations(upright, 2):
+        apart = [complex(*at[one]) - complex(*at[other]) for at in (upright, flipped)]
+        assert apart[1] == pytest.approx(-apart[0], abs=0.2)
+
+    def cells(text):
+        return [mark for mark in text.rpartition("\n")[0] if mark in "xo."]
+
+    assert cells(plain_text(state, flipped=True)) == cells(plain_text(state))[::-1]
+
+
+def test_a_flipped_board_keeps_its_coordinates_beside_their_cells():
+    state = placing("grid(3, 2)").state(moves="a1 c2")
+    assert plain_text(state, flipped=True).splitlines()[:3] == ["1  . . x", "2  o . .", "   c b a"]

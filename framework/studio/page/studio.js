@@ -20,7 +20,8 @@ let errand = new AbortController(); // Whatever the page is waiting for; each ne
 
 const board = new Board((step) => visit({ steps: [...steps, step.code] }));
 const texts = (count) => line.slice(0, count).map((move) => move.text);
-const here = () => ({ ...setup, moves: texts(at) });
+const flipped = () => byId("flip").ariaPressed === "true";
+const here = () => ({ ...setup, moves: texts(at), flipped: flipped() });
 const analysing = () => byId("analyse").ariaPressed === "true";
 const busy = (state) => (document.body.ariaBusy = String(state));
 const pause = () => new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
@@ -47,6 +48,7 @@ function open(wanted, reloading = false) {
     if (isOther) {
       [setup, game, view, stamp, line, at] = [wanted, null, null, null, [], 0];
       for (const id of ["title", "status", "parameters", "seats", "moves"]) byId(id).replaceChildren();
+      byId("flip").ariaPressed = "false";
       history.replaceState(null, "", `#${encodeURIComponent(wanted.game)}`);
     }
     if (isOther || reloading) document.body.classList.add("broken");
@@ -56,11 +58,12 @@ function open(wanted, reloading = false) {
       const about = await ask("game", wanted);
       signal.throwIfAborted();
       const moves = reloading ? texts(at) : [];
-      const first = await ask("position", { ...wanted, moves });
+      const first = await ask("position", { ...wanted, moves, flipped: flipped() });
       signal.throwIfAborted();
       [setup, game] = [wanted, about];
       if (!reloading || first.refusal) line = [];
       panels.showSettings(game, !isOther);
+      byId("flip").disabled = !game.has_cells;
       panels.clearAnalysis();
       document.body.classList.remove("broken");
       adopt(first, []);
@@ -180,6 +183,10 @@ const BUTTONS = {
   last: () => goTo(line.length),
   go: () => view && run((signal) => playFor(byId("algorithm").value, signal)),
   explain,
+  flip() {
+    byId("flip").ariaPressed = String(!flipped());
+    resume();
+  },
   analyse() {
     byId("analyse").ariaPressed = String(!analysing());
     resume();
@@ -189,7 +196,7 @@ const press = (id) => () => byId(id).click();
 const KEYS = {
   Home: press("first"), ",": press("back"), ".": press("forth"), End: press("last"),
   ArrowLeft: press("back"), ArrowRight: press("forth"),
-  a: press("analyse"), p: press("go"), e: press("explain"),
+  a: press("analyse"), p: press("go"), e: press("explain"), f: press("flip"),
   b: () => board.focus(), m: () => byId("move").focus(), Escape: startMoveAgain,
 };
 
