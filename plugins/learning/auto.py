@@ -16,7 +16,7 @@ from plyforge.plugins.learning.trained import Trained
 GRAVE = Search("mcts", {"exploration": 0.1, "grave": 50})
 # With more moves than this to choose from, where pieces are placed, sampling beats an evaluation.
 _WIDE = 20
-_OFTEN = 1 / 3
+_OFTEN, _ALWAYS = 1 / 3, 0.9
 
 
 @attrs.frozen
@@ -62,6 +62,9 @@ def _untrained(game: Game, found: Survey, evaluation: Any) -> tuple[str | None, 
         return None, evaluation
     if evaluation is not None or has_own:
         return selective(found).spec, evaluation
+    if found.capturing > _ALWAYS:
+        # Both sides then lose pieces in step, and a count of them says only whose turn it is.
+        return None, None
     if capture_test(found) != Prior.NONE or found.moving > 0.9 or found.ending or found.tallies:
         # Among pieces of many kinds, depth is worth more than a count of the moves.
         derived = "derived:mobility=0" if len(set(piece_values(found))) > 3 else "derived"

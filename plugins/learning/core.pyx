@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING
-from libc.math cimport INFINITY, exp, fabs, log, sqrtf
+from libc.math cimport INFINITY, expf, fabs, log, sqrtf
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memcpy, memset
 from plyforge_native cimport (
@@ -30,6 +30,9 @@ cdef extern from *:
     int __builtin_ctzll(PlyWord) nogil
     int __builtin_popcountll(PlyWord) nogil
 
+cdef enum:
+    CACHE_LINE = 64
+
 
 cdef class Owner:
     """Frees with itself all the memory that it took."""
@@ -41,12 +44,12 @@ cdef class Owner:
 
     cdef void *take(self, size_t count, size_t size) except NULL:
         cdef Block block = Block.__new__(Block)
-        # The padding keeps two threads' working space off one cache line.
-        block.data = calloc(count * size + 128, 1)
+        # The padding keeps two threads' working space off one cache line, and vectors on one.
+        block.data = calloc(count * size + 2 * CACHE_LINE, 1)
         if block.data == NULL:
             raise MemoryError()
         self.blocks.append(block)
-        return block.data
+        return <char *>block.data + (-<size_t>block.data & CACHE_LINE - 1)
 
     cdef int *integers(self, values) except NULL:
         cdef int *copy = <int *>self.take(len(values), sizeof(int))

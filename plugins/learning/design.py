@@ -102,7 +102,7 @@ class Design:
             and all(0 <= block < players**2 for block in self.blocks)
             and all(table and len(set(map(len, table))) == 1 for table in self.tables)
             and all(slot in every for table in self.tables for row in table for slot in row)
-            and self.hidden in range(0, MOST_HIDDEN + 1, 8)
+            and self.hidden in range(0, MOST_HIDDEN + 1, 64)
             and 0 <= self.ending <= len(game.outline.endings)
             and all(map(math.isfinite, (self.centre, self.scale, self.lead_step, self.mobility)))
             and min(self.scale, self.lead_step) > 0
@@ -123,6 +123,8 @@ class Wiring:
     inputs: Sequence[int]
     table_starts: Sequence[int]
     hidden: int
+    most_rows: int
+    """That one position selects."""
     tables_size: int
     block_size: int
     blocks: int
@@ -148,10 +150,15 @@ def wire(design: Design, slots: Slots) -> Wiring:
         touches += own
         rows += known.symbols - 1
     inputs += len(touches) // 2, rows, 0
+    most_rows = sum(slot.symbols - 1 if slot.is_count else 1 for slot in slots.every)
+    # Rows begin on a cache line.
+    size += -size % 16 if design.hidden else 0
     block_size, blocks = size + (rows + 1) * design.hidden, max(design.blocks) + 1
     if block_size * blocks > MOST_WEIGHTS:
         raise ValueError(f"the model has over {MOST_WEIGHTS:,} weights")
-    return Wiring(tuples, touches, inputs, starts, design.hidden, size, block_size, blocks)
+    return Wiring(
+        tuples, touches, inputs, starts, design.hidden, most_rows, size, block_size, blocks
+    )
 
 
 def _indexing(symbols: Sequence[int]) -> tuple[list[int], int, int]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import statistics
+from typing import Any
+
 import attrs
 
 from plyforge import Cursor, Evaluator, Game, Heuristic, NativeEvaluation, State, Stop
@@ -11,9 +14,10 @@ from plyforge.plugins.learning.design import Model, Prior, evaluation
 from plyforge.plugins.learning.survey import check_compiled, survey
 
 # A proof must answer poor moves too, and a quick win is a cheap one to prove.
-_EXPLORATION, _DISCOUNT = 0.15, 0.98
 # There is time for only a short training, so its steps are large and its memory is short.
-_NETWORK_RATE, _MEMORY = 0.1, 4096
+_FOR_WINS: dict[str, Any] = {"exploration": 0.15, "discount": 0.98, "network_rate": 0.1}
+_FOR_MARGINS: dict[str, Any] = {"exploration": 0.07, "discount": 1, "network_rate": 0.02}
+_MEMORY, _REPLAYS = 4096, 2
 _MOST_HIDDEN = 64
 
 
@@ -42,11 +46,16 @@ class Guide:
         design = attrs.evolve(design, hidden=min(design.hidden, _MOST_HIDDEN))
         usual = recipes.settings_for(game, found, design)
         self._root = root
-        self._settings = attrs.evolve(usual, exploration=_EXPLORATION, memory=_MEMORY)
-        if design.by_sign:
-            self._settings = attrs.evolve(
-                self._settings, discount=_DISCOUNT, network_rate=_NETWORK_RATE
+        self._settings = attrs.evolve(usual, memory=_MEMORY, replays=_REPLAYS)
+        if design.by_sign and found.ending:
+            # Most positions in a proof of a score are lopsided, and alike to a chance of winning.
+            spread = statistics.pstdev(paid[0] for paid in found.payoffs) or 1
+            design = attrs.evolve(
+                design, linear=True, by_sign=False, scale=spread, lead_step=spread
             )
+            self._settings = attrs.evolve(self._settings, **_FOR_MARGINS)
+        elif design.by_sign:
+            self._settings = attrs.evolve(self._settings, **_FOR_WINS)
         self._model = Model.blank(game, design)
         if packed is None:
             self._model.weights.randomise(0)

@@ -24,7 +24,7 @@ Tables: TypeAlias = list[list[Cells]]
 _MOST_ENTRIES = 20_000
 _MOST_LAYERS = 2
 _LEAST_PIECE = 0.08
-_MOST_ROWS = 40_000
+_MOST_ROWS, _HIDDEN = 40_000, 128
 _MOST_CELLS_FOR_PLACED = 100
 
 
@@ -42,7 +42,7 @@ class Settings:
     width: int = 1
     most_moves: int = 200
     """Where there are more, only a sample is tried."""
-    memory: int = 65_536
+    memory: int
     replays: int
     table_rate: float
     network_rate: float
@@ -64,17 +64,23 @@ def settings_for(game: Game, found: Survey, design: Design) -> Settings:
         )
     # A player who looks one move ahead leaves pieces to be taken, and learns little about them.
     checks_replies = design.captures != Prior.NONE and len(set(design.piece_values)) > 3
+    # A network needs many steps, which cost little beside a choice among many moves.
+    replays = min(2 + int(found.branching / 8), 24) if design.hidden else 2
+    # Patterns soon fit their examples, and gain most from recent games of good play.
+    learns_quickly = not (design.hidden or checks_replies)
+    exploration = 0.02 if design.has_chance else 0.025 if learns_quickly else 0.06
     return Settings(
         depth=2 if checks_replies else 1,
         width=3,
         limit=_limit(game, found),
         opening=0 if design.has_chance else min(8, int(found.length / 4)),
-        exploration=0 if design.afterstates else 0.02 if design.has_chance else 0.07,
-        decay=0.8,
+        exploration=0 if design.afterstates else exploration,
+        decay=0.85 if learns_quickly else 0.8,
+        memory=8192 if learns_quickly else 65_536,
         discount=1 if design.has_chance else 0.998,
-        replays=6 if checks_replies else 2,
-        table_rate=0.2 / math.sqrt(max(tuples, 100)),
-        network_rate=0.03,
+        replays=max(replays, 6 * checks_replies),
+        table_rate=0.3 / math.sqrt(max(tuples, 100)),
+        network_rate=0.06,
     )
 
 
@@ -95,7 +101,9 @@ def designs(game: Game, found: Survey) -> list[Design]:
     if not made and slots.occupants:
         made.append(base)
     if sum(slot.symbols for slot in slots.every) <= _MOST_ROWS:
-        made.append(attrs.evolve(base, recipe="network", hidden=64 if slots.layers() else 128))
+        # Tables beside a network take a third of its time, and pay only by starting from material.
+        tables = base.tables if base.captures != Prior.NONE or base.linear else []
+        made.append(attrs.evolve(base, recipe="network", hidden=_HIDDEN, tables=tables))
     return made or [base]
 
 

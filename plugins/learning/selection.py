@@ -38,9 +38,8 @@ def searches(game: Game, found: Survey, model: Model) -> list[Search]:
     if not is_contest(game):
         return [Search("lookahead"), sampling] if game.properties.chance else [sampling, mixed]
     if model.design.captures != Prior.NONE:
-        return [attrs.evolve(selective(found, 0.2), ordering="captures"), sampling]
-    full_width = attrs.evolve(selective(found), ordering="values")
-    return [sampling, mixed] if found.branching > 20 else [sampling, full_width, mixed]
+        return [attrs.evolve(selective(found, 0.2), ordering="captures"), mixed, sampling]
+    return [sampling, attrs.evolve(selective(found), ordering="values"), mixed]
 
 
 @attrs.frozen
@@ -75,14 +74,20 @@ class Selection:
         """The last match has games of its own, so that the choice does not flatter it."""
         began = time.monotonic()
         best, *rivals = searches(self.game, survey(self.game), model)
-        each = seconds and seconds * (1 - _FINAL_SHARE) / max(len(rivals), 1)
-        for rival in rivals:
+
+        def time_left(share: float) -> float | None:
+            return seconds and max(share * seconds - (time.monotonic() - began), 0.1 * seconds)
+
+        for number, rival in enumerate(rivals):
             self.say(f"comparing {rival.spec} with {best.spec}")
-            if self._match(_agent(model, rival), _agent(model, best), each).is_ahead:
+            # A match that is soon clear leaves its time to the next.
+            allowed = time_left((1 - _FINAL_SHARE) * (number + 1) / len(rivals))
+            pair = _agent(model, rival), _agent(model, best)
+            if self._match(*pair, allowed, until_clear=bool(seconds)).is_ahead:
                 best = rival
         self.say("playing the agent that the game had")
         had = _agent(earlier.model, earlier.search) if earlier and earlier.search else Agent()
-        left = seconds and max(seconds - (time.monotonic() - began), _FINAL_SHARE * seconds)
+        left = seconds and max(time_left(1) or 0, _FINAL_SHARE * seconds)
         tally = self._match(_agent(model, best), had, left)
         if left and not tally.games:
             # Running over is better than setting the player aside untested.
@@ -90,7 +95,13 @@ class Selection:
         return best, tally
 
     def _match(
-        self, first: Agent, second: Agent, seconds: float | None, overtime: bool = False
+        self,
+        first: Agent,
+        second: Agent,
+        seconds: float | None,
+        *,
+        overtime: bool = False,
+        until_clear: bool = False,
     ) -> Tally:
         if self.interrupted:
             return Tally()
@@ -103,6 +114,7 @@ class Selection:
             seconds=_OVERTIME_SECONDS if overtime else seconds,
             threads=self.threads,
             seed=self.seed,
+            until_clear=until_clear,
         )
         return tally
 

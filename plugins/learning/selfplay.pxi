@@ -3,6 +3,9 @@
 # Playing turns games into examples, and changes no weight. Learning puts examples into a replay
 # memory, and steps towards some that it draws from there. So the two can run anywhere, in any mix.
 
+cdef enum:
+    STEPS_BETWEEN_COUNTS = 16384
+
 cdef struct Example:
     float target
     float base
@@ -200,6 +203,10 @@ cdef class Learner(Owner):
     cdef int symmetries, replays
     cdef PlyWord random
     cdef float table_rate, network_rate
+    cdef float *boosts
+    cdef int *uses
+    cdef size_t steps
+    cdef int *filled
 
     def __init__(self, Judge judge, images, settings, PlyWord seed):
         cdef const Shape *shape = judge.model.shape
@@ -209,6 +216,9 @@ cdef class Learner(Owner):
         self.images = self.integers([slot for image in images for slot in image])
         self.size, self.room, self.replays = example_size(shape), settings.memory, settings.replays
         self.table_rate, self.network_rate = settings.table_rate, settings.network_rate
+        self.filled = <int *>self.take(shape.slots, sizeof(int))
+        self.boosts = <float *>self.take(shape.rows, sizeof(float))
+        self.uses = <int *>self.take(shape.rows, sizeof(int))
         self.memory = <char *>self.take(self.room, self.size)
         place_sum(shape, &self.total, &end)
         end = <char *>self.take(1, <size_t>end)
@@ -238,20 +248,41 @@ cdef class Learner(Owner):
         cdef const int *image = self.images + ply_below(&self.random, self.symmetries) * shape.slots
         cdef size_t block = <size_t>example.block * shape.block_size
         cdef float *squares = self.judge.weights.squares
-        cdef int slot
+        cdef int *filled = self.filled
+        cdef int slot, at, count = 0
         self.total.weights = m.weights + block
         clear_sum(shape, &self.total)
+        # Listed with no branch, which would be mispredicted at every other cell.
         for slot in range(shape.slots):
-            if symbols[slot]:
-                set_symbol(shape, &self.total, image[slot], symbols[slot])
-        cdef int active = self.total.stale_count
+            filled[count] = slot
+            count += symbols[slot] != 0
+        for at in range(count):
+            set_symbol(shape, &self.total, image[filled[at]], symbols[filled[at]])
+        cdef int active = self.total.stale_count, rows = self.total.change_count
         cdef float error = example.target - squash(m, read_sum(shape, &self.total) + example.base)
         step_tables(
             shape, &self.total, active, error, pace * self.table_rate,
             NULL if squares == NULL else squares + block,
         )
         if shape.hidden:
-            step_network(shape, &self.total, pace * self.network_rate * min(max(error, -2), 2))
+            self.weigh_rows(rows)
+            error = min(max(error, -2), 2)
+            step_network(shape, &self.total, rows, pace * self.network_rate * error)
+
+    cdef inline void weigh_rows(self, int count) noexcept nogil:
+        """Rows that are seldom selected take larger steps, or common ones would set the pace."""
+        cdef Change *change = self.total.changes
+        cdef float share
+        cdef int at
+        if self.steps % STEPS_BETWEEN_COUNTS == 0:
+            for at in range(self.judge.model.shape.rows):
+                share = self.uses[at] / <float>STEPS_BETWEEN_COUNTS
+                self.boosts[at] = 0.5 / sqrtf(share + 0.01) if self.steps else 1
+                self.uses[at] = 0
+        self.steps += 1
+        for at in range(count):
+            self.uses[change[at].row] += 1
+            change[at].factor = self.boosts[change[at].row]
 
     def count(self, bytes examples):
         return len(examples) // self.size

@@ -40,6 +40,11 @@ class Tally:
         return self.points - self.games / 2 > math.sqrt(self.games) / 4
 
     @property
+    def is_clear(self) -> bool:
+        """One side leads by two and a half standard errors."""
+        return abs(self.points - self.games / 2) > 1.25 * math.sqrt(self.games)
+
+    @property
     def elo(self) -> tuple[float, float, float]:
         """With Wilson's 95% interval."""
         count, points = self.games, self.points
@@ -63,14 +68,21 @@ def run_duels(
     seconds: float | None,
     threads: int,
     seed: int,
+    until_clear: bool = False,
 ) -> tuple[Tally, bool]:
     """Pairs of games with the seats swapped; and whether the user interrupted."""
     stop, numbers = Stop(), itertools.count()
     every, alternate = (1 << players) - 1, 0x55 & (1 << players) - 1
+    points: list[float] = []
 
-    def work() -> list[float]:
-        duel, points = make(stop), list[float]()
+    def tally() -> Tally:
+        return Tally(sum(points), len(points))
+
+    def work() -> None:
+        duel = make(stop)
         while (number := next(numbers)) < pairs and not stop:
+            if until_clear and tally().is_clear:
+                break
             one = duel(alternate, seed + number, stop)
             two = duel(every - alternate, seed + number, stop)
             if one is None or two is None or stop:
@@ -78,14 +90,11 @@ def run_duels(
             if players == 1:
                 points.append(_point(one[0], two[0]))
             else:
-                points += (
-                    _point(_mean(one[::2]), _mean(one[1::2])),
-                    _point(_mean(two[1::2]), _mean(two[::2])),
-                )
-        return points
+                points.append(_point(_mean(one[::2]), _mean(one[1::2])))
+                points.append(_point(_mean(two[1::2]), _mean(two[::2])))
 
-    found, interrupted = run_in_threads([work] * threads, stop, seconds)
-    return Tally(sum(map(sum, found)), sum(map(len, found))), interrupted
+    _, interrupted = run_in_threads([work] * threads, stop, seconds)
+    return tally(), interrupted
 
 
 def _mean(payoffs: Sequence[float]) -> float:

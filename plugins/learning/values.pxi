@@ -166,7 +166,7 @@ cdef double sum_for(Thinker *t, const PlyState *state, int seat) noexcept nogil:
 
 
 cdef inline double squash(const Model *m, double total) noexcept nogil:
-    return total if m.linear else 1 - 2 / (exp(2 * total) + 1)
+    return total if m.linear else 1 - 2 / (expf(2 * total) + 1.0)
 
 
 cdef inline double final_value(Thinker *t, const PlyState *state, int seat) noexcept nogil:

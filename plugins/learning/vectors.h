@@ -1,4 +1,4 @@
-/* The network's inner loops, on eight floats at a time.
+/* The network's inner loops. They keep 64 units in registers while all the rows go by.
  *
  * Each is compiled twice from one body: for any machine, and for AVX2. Both add in the same order
  * and fuse nothing, so they agree to the last bit.
@@ -7,39 +7,61 @@
 typedef float Lanes __attribute__((vector_size(32), aligned(4), may_alias));
 typedef int LaneMask __attribute__((vector_size(32)));
 
-#define LEAK 0.0625f /* the slope below zero, which keeps a unit from dying */
-#define EACH_VECTOR for (int at = 0; at < size / 8; at++)
-#define VECTOR(floats) ((Lanes *)(floats))[at]
-#define SLOPES(sums) \
-    (LEAK + (Lanes)(((sums) > (Lanes){0}) & (LaneMask)((Lanes){0} + (1 - LEAK))))
+/* A row of weights, and what it is multiplied by. */
+typedef struct {
+    int row;
+    float factor;
+} Change;
 
 typedef struct {
-    /* sums += factor * row */
-    void (*add)(float *sums, const float *row, float factor, int size);
-    /* The output layer: weights . activation(sums) */
-    float (*forward)(const float *sums, const float *weights, int size);
-    /* Moves the output layer by `step`, and writes the step for each active input's row. */
-    void (*backward)(const float *sums, float *weights, float step, float *row_step, int size);
+    /* Adds the changes to the sums, and returns output . activation(sums). */
+    float (*forward)(float *sums, const float *rows, const Change *changes, int count,
+                     const float *output, int size);
+    /* A step of gradient descent, for the output layer and for the rows that made these sums. */
+    void (*backward)(const float *sums, float *rows, const Change *changes, int count,
+                     float *output, int size, float step);
 } Vectors;
 
-#define DEFINE_VECTORS(name, TARGET)                                                         \
-    TARGET static void name##_add(float *sums, const float *row, float factor, int size) {   \
-        EACH_VECTOR VECTOR(sums) += factor * VECTOR(row);                                    \
-    }                                                                                        \
-    TARGET static float name##_forward(const float *sums, const float *weights, int size) {  \
-        Lanes t = {0};                                                                       \
-        EACH_VECTOR t += VECTOR(weights) * VECTOR(sums) * SLOPES(VECTOR(sums));              \
-        return ((t[0] + t[4]) + (t[1] + t[5])) + ((t[2] + t[6]) + (t[3] + t[7]));            \
-    }                                                                                        \
-    TARGET static void name##_backward(const float *sums, float *weights, float step,        \
-                                       float *row_step, int size) {                          \
-        EACH_VECTOR {                                                                        \
-            Lanes scaled = step * SLOPES(VECTOR(sums));                                      \
-            VECTOR(row_step) = scaled * VECTOR(weights);                                     \
-            VECTOR(weights) += 0.25f * scaled * VECTOR(sums);                                \
-        }                                                                                    \
-    }                                                                                        \
-    static const Vectors name = {name##_add, name##_forward, name##_backward};
+#define LEAK 0.0625f /* the slope below zero, which keeps a unit from dying */
+#define ZERO ((Lanes){0})
+#define WHERE(mask, lanes) ((Lanes)((mask) & (LaneMask)(lanes)))
+/* The activation is x * GAIN(x): a square from 0 to 1, which lets a unit multiply its inputs. */
+#define RAMP(x) WHERE(((x) > ZERO) & ((x) < 1), x)
+#define GAIN(x) (LEAK + RAMP(x) + WHERE((x) >= 1, ZERO + 1))
+#define SLOPE(x) (GAIN(x) + RAMP(x))
+#define EACH_VECTOR _Pragma("GCC unroll 8") for (int at = 0; at < 8; at++)
+#define VECTOR(floats) ((Lanes *)((floats) + unit))[at]
+
+#define DEFINE_VECTORS(name, TARGET)                                                          \
+    TARGET static float name##_forward(float *sums, const float *rows, const Change *changes, \
+                                       int count, const float *output, int size) {            \
+        Lanes held[8], t = ZERO;                                                              \
+        for (int unit = 0; unit < size; unit += 64) {                                         \
+            EACH_VECTOR held[at] = VECTOR(sums);                                              \
+            for (const Change *c = changes; c < changes + count; c++) {                       \
+                EACH_VECTOR held[at] += c->factor * VECTOR(rows + c->row * size);             \
+            }                                                                                 \
+            EACH_VECTOR VECTOR(sums) = held[at];                                              \
+            EACH_VECTOR t += VECTOR(output) * held[at] * GAIN(held[at]);                      \
+        }                                                                                     \
+        return ((t[0] + t[4]) + (t[1] + t[5])) + ((t[2] + t[6]) + (t[3] + t[7]));             \
+    }                                                                                         \
+    TARGET static void name##_backward(const float *sums, float *rows, const Change *changes, \
+                                       int count, float *output, int size, float step) {      \
+        Lanes held[8];                                                                        \
+        for (int unit = 0; unit < size; unit += 64) {                                         \
+            EACH_VECTOR {                                                                     \
+                Lanes sum = VECTOR(sums);                                                     \
+                held[at] = step * SLOPE(sum) * VECTOR(output);                                \
+                VECTOR(output) += 0.25f * step * sum * GAIN(sum);                             \
+            }                                                                                 \
+            for (const Change *c = changes; c < changes + count; c++) {                       \
+                float *row = rows + c->row * size, factor = c->factor;                        \
+                EACH_VECTOR VECTOR(row) += factor * held[at];                                 \
+            }                                                                                 \
+        }                                                                                     \
+    }                                                                                         \
+    static const Vectors name = {name##_forward, name##_backward};
 
 DEFINE_VECTORS(portable_vectors, )
 #ifdef __x86_64__

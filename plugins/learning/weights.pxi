@@ -5,15 +5,19 @@
 # The sum is kept up to date as symbols change, since one position differs little from the last.
 
 cdef extern from "vectors.h" nogil:
+    ctypedef struct Change:
+        int row
+        float factor
+
     ctypedef struct Vectors:
-        void (*add)(float *, const float *, float, int) noexcept nogil
-        float (*forward)(const float *, const float *, int) noexcept nogil
-        void (*backward)(const float *, float *, float, float *, int) noexcept nogil
+        float (*forward)(
+            float *, const float *, const Change *, int, const float *, int
+        ) noexcept nogil
+        void (*backward)(
+            const float *, float *, const Change *, int, float *, int, float
+        ) noexcept nogil
 
     const Vectors *choose_vectors(bint portable)
-
-cdef enum:
-    MOST_HIDDEN = 512
 
 cdef struct Tuple:
     int table
@@ -32,6 +36,7 @@ cdef struct Shape:
     int slots, tuples, hidden
     int block_size  # A block has the tables, then the rows, then the output layer.
     int tables_size
+    int rows, most_rows  # the most that one position selects
     const Tuple *tuple
     const Touch *touch
     const Input *input
@@ -50,6 +55,8 @@ cdef struct Sum:
     int *stale
     int stale_count
     float *hidden
+    Change *changes  # the rows not yet in `hidden`
+    int change_count
 
 
 cdef inline void *carve(char **memory, size_t size) noexcept nogil:
@@ -62,17 +69,14 @@ cdef void place_sum(const Shape *shape, Sum *total, char **memory) noexcept nogi
     total.terms = <Term *>carve(memory, shape.tuples * sizeof(Term))
     total.stale = <int *>carve(memory, (shape.tuples + 1) * sizeof(int))
     total.hidden = <float *>carve(memory, shape.hidden * sizeof(float))
+    total.changes = <Change *>carve(memory, (shape.most_rows + MOST_KINDS) * sizeof(Change))
 
 
 cdef inline void clear_sum(const Shape *shape, Sum *total) noexcept nogil:
     memset(total.symbols, 0, shape.slots)
     memset(total.terms, 0, shape.tuples * sizeof(Term))
     memset(total.hidden, 0, shape.hidden * sizeof(float))
-    total.tables = total.stale_count = 0
-
-
-cdef inline float *row_of(const Shape *shape, const Sum *total, int row) noexcept nogil:
-    return total.weights + shape.tables_size + row * shape.hidden
+    total.tables = total.stale_count = total.change_count = 0
 
 
 cdef inline float *output_layer(const Shape *shape, const Sum *total) noexcept nogil:
@@ -98,18 +102,28 @@ cdef inline void set_symbol(const Shape *shape, Sum *total, int slot, int symbol
     total.stale_count = stale
     if not shape.hidden:
         return
+    if total.change_count > shape.most_rows:
+        read_network(shape, total)
+    cdef Change *change = total.changes + total.change_count
     if given.is_count:
         for row in range(given.first_row + min(old, symbol), given.first_row + max(old, symbol)):
-            add_row(shape, total, row, 1 if symbol > old else -1)
-        return
-    if old:
-        add_row(shape, total, given.first_row + old - 1, -1)
-    if symbol:
-        add_row(shape, total, given.first_row + symbol - 1, 1)
+            change[0] = Change(row, 1 if symbol > old else -1)
+            change += 1
+    else:
+        change[0] = Change(given.first_row + old - 1, -1)
+        change += old != 0
+        change[0] = Change(given.first_row + symbol - 1, 1)
+        change += symbol != 0
+    total.change_count = change - total.changes
 
 
-cdef inline void add_row(const Shape *shape, Sum *total, int row, float sign) noexcept nogil:
-    shape.vectors.add(total.hidden, row_of(shape, total, row), sign, shape.hidden)
+cdef inline float read_network(const Shape *shape, Sum *total) noexcept nogil:
+    cdef int count = total.change_count
+    total.change_count = 0
+    return shape.vectors.forward(
+        total.hidden, total.weights + shape.tables_size, total.changes, count,
+        output_layer(shape, total), shape.hidden,
+    )
 
 
 cdef inline double read_sum(const Shape *shape, Sum *total) noexcept nogil:
@@ -124,11 +138,7 @@ cdef inline double read_sum(const Shape *shape, Sum *total) noexcept nogil:
         tables += weight - term.weight
         term.weight, term.is_stale = weight, False
     total.tables, total.stale_count = tables, 0
-    if shape.hidden:
-        return tables + shape.vectors.forward(
-            total.hidden, output_layer(shape, total), shape.hidden
-        )
-    return tables
+    return tables + read_network(shape, total) if shape.hidden else tables
 
 
 cdef void step_tables(
@@ -151,17 +161,14 @@ cdef void step_tables(
             total.weights[place] += rate * error / sqrtf(1 + squares[place])
 
 
-cdef void step_network(const Shape *shape, Sum *total, float step) noexcept nogil:
-    cdef float row_step[MOST_HIDDEN]
-    cdef const Input *given
-    cdef int slot, row, symbol
-    shape.vectors.backward(total.hidden, output_layer(shape, total), step, row_step, shape.hidden)
-    for slot in range(shape.slots):
-        given, symbol = shape.input + slot, total.symbols[slot]
-        for row in range(0 if given.is_count or not symbol else symbol - 1, symbol):
-            shape.vectors.add(
-                row_of(shape, total, given.first_row + row), row_step, 1, shape.hidden
-            )
+cdef inline void step_network(
+    const Shape *shape, Sum *total, int active, float step
+) noexcept nogil:
+    """For the rows that were just read, each by its change's factor."""
+    shape.vectors.backward(
+        total.hidden, total.weights + shape.tables_size, total.changes, active,
+        output_layer(shape, total), shape.hidden, step,
+    )
 
 
 @cython.final
@@ -175,10 +182,11 @@ cdef class Weights(Owner):
 
     def __init__(self, wiring, bint portable=False):
         cdef Shape *shape = &self.shape
-        assert wiring.hidden <= MOST_HIDDEN and wiring.hidden % 8 == 0
+        assert wiring.hidden % 64 == 0
         shape.slots, shape.tuples = len(wiring.inputs) // 3 - 1, len(wiring.tuples) // 2
         shape.hidden, shape.vectors = wiring.hidden, choose_vectors(portable)
         shape.block_size, shape.tables_size = wiring.block_size, wiring.tables_size
+        shape.rows, shape.most_rows = wiring.inputs[len(wiring.inputs) - 2], wiring.most_rows
         shape.tuple = <Tuple *>self.integers(wiring.tuples)
         shape.touch = <Touch *>self.integers(wiring.touches)
         shape.input = <Input *>self.integers(wiring.inputs)
@@ -197,11 +205,13 @@ cdef class Weights(Owner):
 
     def randomise(self, PlyWord seed):
         """Only the network needs it, to tell its units apart."""
-        cdef size_t at, place
+        cdef size_t at, place, output = self.shape.block_size - self.shape.hidden
+        cdef float reach
         for at in range(self.count):
             place = at % self.shape.block_size
             if place >= <size_t>self.shape.tables_size:
-                self.values[at] = 0.2 * (ply_below(&seed, 2001) / 1000.0 - 1)
+                reach = 0.05 if place < output else 0.2
+                self.values[at] = reach * (ply_below(&seed, 2001) / 1000.0 - 1)
 
     def pack(self, double finest):
         """A step that is a power of two, and the weights in steps: low bytes, then high bytes.

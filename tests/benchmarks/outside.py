@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -17,8 +18,8 @@ from plyforge.agents import Agent
 from plyforge.plugins.learning import train
 
 THREADS = 2
-# Runs in GNU Backgammon's own Python. Each line lists boards, and is answered with the place of
-# the one that is worst for the player who is to roll there.
+# Runs in GNU Backgammon's own Python. Each line has a board and the dice, and is answered with the
+# points that the move leaves and reaches. Every call there sleeps for 10 ms, so there is one a move.
 _JUDGE = """
 import json, os, sys
 import gnubg
@@ -28,13 +29,19 @@ cube["jacoby"] = 0
 settings = {"cubeful": 0, "plies": 0, "deterministic": 1, "prune": 0, "noise": 0.0}
 with open(int(os.environ["ANSWERS"]), "w") as answers:
     for line in sys.stdin:
-        equities = [gnubg.evaluate(board, cube, settings)[5] for board in json.loads(line)]
-        print(equities.index(min(equities)), file=answers, flush=True)
+        board, dice = json.loads(line)
+        move = gnubg.findbestmove(board, cube, settings, tuple(dice))
+        print(json.dumps(move), file=answers, flush=True)
 """
 
 
 def program(name):
     return shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/games")
+
+
+def men(state, seat):
+    """By point, from those borne off to those on the bar."""
+    return list(state.fields[state.game.outline.variables[0]][26 * seat : 26 * seat + 26])
 
 
 @contextmanager
@@ -54,14 +61,23 @@ def gnu_backgammon():
         ) as process:
             os.close(writing)
 
-            def board(state, mover):
-                men = state.fields[state.game.outline.variables[0]]
-                return [men[26 * seat + 1 : 26 * seat + 26] for seat in (mover, 1 - mover)]
-
             def choose(state):
-                boards = [board(state.play(move), state.seat) for move in state.moves]
-                print(json.dumps(boards), file=process.stdin, flush=True)
-                return state.moves[int(answers.readline())]
+                own, other = men(state, state.seat), men(state, 1 - state.seat)
+                left = state.fields[state.game.outline.variables[1]]
+                dice = [die for die, count in enumerate(left, 1) for _ in range(count)][:2]
+                print(json.dumps([[other[1:], own[1:]], dice]), file=process.stdin, flush=True)
+                points = json.loads(answers.readline())
+                for start, end in zip_longest(points[::2], points[1::2], fillvalue=0):
+                    own[start] -= 1
+                    own[max(end, 0)] += 1
+                    if end > 0 and other[25 - end]:
+                        other[25 - end], other[25] = 0, other[25] + 1
+                after = {move: state.play(move) for move in state.moves}
+                return next(
+                    move
+                    for move, then in after.items()
+                    if (men(then, state.seat), men(then, 1 - state.seat)) == (own, other)
+                )
 
             yield choose
 

@@ -68,7 +68,8 @@ def plain_sum(model, state):
     for unit in range(design.hidden):
         at = block + wiring.tables_size + unit
         hidden = sum(model.weights[at + row * design.hidden] for row in rows)
-        total += max(hidden, hidden / 16) * model.weights[at + first * design.hidden]
+        gain = 1 / 16 + min(max(hidden, 0), 1)
+        total += hidden * gain * model.weights[at + first * design.hidden]
     return total
 
 
@@ -76,7 +77,7 @@ def plain_sum(model, state):
 def test_sums_that_are_kept_up_to_date_equal_plain_ones(name):
     game = compiled(name)
     for design in designs(game, survey(game)):
-        design = attrs.evolve(design, hidden=min(design.hidden, 16), linear=True, by_sign=False)
+        design = attrs.evolve(design, hidden=min(design.hidden, 64), linear=True, by_sign=False)
         design = attrs.evolve(design, scale=2**-12, centre=0, has_chance=False, afterstates=False)
         model = random_model(game, design)
         fast = game.evaluator(Given(model))

@@ -10,9 +10,9 @@ import pytest
 from support.cli import plyforge
 from support.integrations import compiled
 
-from plyforge import PlyforgeError, Searcher, SourceError, load, loads, search
+from plyforge import PlyforgeError, Searcher, SourceError, Stop, load, loads, search, solve
 from plyforge.agents import Agent
-from plyforge.plugins.learning import train
+from plyforge.plugins.learning import Guide, train
 from plyforge.plugins.learning.design import Model
 from plyforge.plugins.learning.lessons import Allowance, Pupil
 from plyforge.plugins.learning.recipes import designs, settings_for
@@ -180,6 +180,28 @@ def test_elo_has_wilsons_interval():
     # 15 of 20 has the interval 0.531 to 0.888.
     assert Tally(15, 20).elo[1:] == pytest.approx((21.8, 359.9), abs=0.5)
     assert (Tally(11, 20).is_ahead, Tally(12, 20).is_ahead) == (False, True)
+
+
+def test_a_match_may_end_once_its_result_is_clear():
+    def games(duel):
+        options = {"pairs": 50, "seconds": None, "threads": 1, "seed": 0, "until_clear": True}
+        return run_duels(lambda _stop: duel, 2, **options)[0].games
+
+    assert games(lambda seats, _seed, _stop: (1, -1) if seats == 1 else (-1, 1)) == 8
+    assert games(lambda _seats, _seed, _stop: (1, -1)) == 100
+
+
+def test_auto_samples_where_every_move_takes_a_piece():
+    text = (Path(__file__).parents[2] / "docs" / "examples" / "games" / "clobber.ply").read_text()
+    game = loads(f"{text[: text.index('def movable')]}")
+    assert search(game, "auto", nodes=9).algorithm == "mcts"
+
+
+def test_a_guide_learns_the_margin_where_there_is_one():
+    game = compiled("kalah", pits=3, seeds=2)
+    guide = Guide(game.start)
+    guide.train(1_000_000, 0, Stop())
+    assert guide.evaluator(game.start, 0) == pytest.approx(solve(game).value, abs=1.5)
 
 
 def test_auto_plays_by_time_and_leaves_a_depth_as_it_was():

@@ -7,7 +7,7 @@ import attrs
 from plyforge import Evaluator, Task
 
 # The nodes to a move, in a position's usual subtree, from which a term is worked out.
-EVERYWHERE, HIGH_UP = 1, 12
+EVERYWHERE, HIGH_UP, FAR_UP = 1, 12, 60
 
 
 @attrs.frozen
@@ -16,7 +16,7 @@ class Term:
     least_nodes: int = EVERYWHERE
 
 
-USUAL = {"mobility": Term(6), "evaluation": Term(2), "learnt": Term(5)}
+USUAL = {"mobility": Term(6), "evaluation": Term(2), "learnt": Term(7, 4)}
 
 
 @attrs.frozen(kw_only=True)

@@ -31,6 +31,7 @@ from plyforge.plugins.algorithms.alphabeta.solver.engine import Engine
 from plyforge.plugins.algorithms.alphabeta.solver.jobs import Progress
 from plyforge.plugins.algorithms.alphabeta.solver.ordering import (
     BESIDE_HINTS,
+    FAR_UP,
     HIGH_UP,
     USUAL,
     Ordering,
@@ -107,7 +108,7 @@ class Tuning:
         """Values that are not in use get a little more, in case that makes them useful."""
         engine = self._engine
         share = _TRAINING_SHARE if engine.ordering.learnt.weight else _TRAINING_SHARE / 12
-        nodes = self._share(_TRAINING_SHARE / 2 if engine.learnt is None else share)
+        nodes = self._share(_TRAINING_SHARE if engine.learnt is None else share)
         if engine.task.game.backend == "native" and not engine.task.evaluator.is_plugin:
             with suppress(PlyforgeError, ValueError):  # The solve can do without.
                 engine.train(min(nodes, _MOST_TRAINING), seed=self._next)
@@ -132,7 +133,11 @@ class Tuning:
             term = _judged(getattr(own, name), USUAL[name], trials[without], trials[beside])
             own = _with(own, name, term)
         # Beside values that are worth using everywhere, a file's own would only blur them.
-        return _with(own, "evaluation", Term()) if own.learnt == USUAL["learnt"] else own
+        if own.learnt == USUAL["learnt"]:
+            return _with(own, "evaluation", Term())
+        # An evaluation is written for the middle of a game, of which small samples say nothing.
+        far_up = Term(USUAL["evaluation"].weight, FAR_UP)
+        return own if own.evaluation.weight else _with(own, "evaluation", far_up)
 
     def _trials(self, orderings: set[Ordering]) -> dict[Ordering, list[_Trial]]:
         """Each searches the same samples, for as long as the round's share lasts."""
@@ -187,8 +192,9 @@ def _judged(term: Term, usual: Term, without: list[_Trial], beside: list[_Trial]
         return usual
     if nodes.mean < -2 * nodes.error:
         return Term()
-    is_too_costly = worth.mean < -worth.error and term.weight
-    is_of_some_use = nodes.mean > nodes.error and not term.weight
+    is_used = term.weight and term.least_nodes < FAR_UP
+    is_too_costly = worth.mean < -worth.error and is_used
+    is_of_some_use = nodes.mean > nodes.error and not is_used
     return Term(usual.weight, HIGH_UP) if is_too_costly or is_of_some_use else term
 
 
