@@ -55,11 +55,11 @@ def settings_for(game: Game, found: Survey, design: Design) -> Settings:
             limit=2 * GAME_LENGTH if design.has_chance else _limit(game, found),
             opening=0,
             exploration=0 if design.has_chance else 0.05,
-            decay=0.5,
+            decay=0.8,
             discount=1,
             replays=1,
             memory=4096,
-            table_rate=0.1 / tuples,
+            table_rate=0.18 / max(tuples, 1),
             network_rate=0.002,
         )
     # A player who looks one move ahead leaves pieces to be taken, and learns little about them.
