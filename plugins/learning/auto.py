@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from plyforge import Algorithm, Game, Result, Task, option
-from plyforge.plugins.learning.derived import capture_test, is_contest, piece_values
+from plyforge.plugins.learning.derived import capture_test, count_swings, is_contest, piece_values
 from plyforge.plugins.learning.design import Prior
 from plyforge.plugins.learning.stored import Search, shipped_player
 from plyforge.plugins.learning.survey import Survey, survey
@@ -16,7 +16,7 @@ from plyforge.plugins.learning.trained import Trained
 GRAVE = Search("mcts", {"exploration": 0.1, "grave": 50})
 # With more moves than this to choose from, where pieces are placed, sampling beats an evaluation.
 _WIDE = 20
-_OFTEN, _ALWAYS = 1 / 3, 0.9
+_ALWAYS = 0.9
 
 
 @attrs.frozen
@@ -68,7 +68,5 @@ def _untrained(game: Game, found: Survey, evaluation: Any) -> tuple[str | None, 
     if capture_test(found) != Prior.NONE or found.moving > 0.9 or found.ending or found.tallies:
         # Among pieces of many kinds, depth is worth more than a count of the moves.
         derived = "derived:mobility=0" if len(set(piece_values(found))) > 3 else "derived"
-        # Where moves often add a piece, the count swings with the turn, and pruning misreads that.
-        swings = found.placing > _OFTEN and not found.ending
-        return "alphabeta" if swings else selective(found, 1.5).spec, derived
+        return "alphabeta" if count_swings(found) else selective(found, 1.5).spec, derived
     return None, None

@@ -19,6 +19,7 @@ _FEWEST_CAPTURES = 0.004
 _PRESENCE = 0.5
 # Random play crowds the board with blockers, which hides some of a strong piece's reach.
 _REACH = 1.15
+_OFTEN = 1 / 3
 
 _judges = Memo[tuple[str, "Derived"], Judge]()
 
@@ -102,6 +103,11 @@ def capture_test(found: Survey) -> Prior:
     if found.capturing < _FEWEST_CAPTURES:
         return Prior.NONE
     return Prior.CAPTURES_BY_LANDING if found.captures_by_landing else Prior.CAPTURES_BY_PLAY
+
+
+def count_swings(found: Survey) -> bool:
+    """Where moves often add a piece, the count swings with the turn, and pruning misreads that."""
+    return found.placing > _OFTEN and not found.ending
 
 
 def piece_values(found: Survey) -> list[float]:

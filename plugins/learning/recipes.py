@@ -11,7 +11,13 @@ import attrs
 
 from plyforge import GAME_LENGTH, Game
 from plyforge.plugins.learning import patterns
-from plyforge.plugins.learning.derived import capture_test, is_contest, piece_values, write_material
+from plyforge.plugins.learning.derived import (
+    capture_test,
+    count_swings,
+    is_contest,
+    piece_values,
+    write_material,
+)
 from plyforge.plugins.learning.design import Design, Model, Prior, View
 from plyforge.plugins.learning.patterns import Cells
 from plyforge.plugins.learning.slots import LEAD_SYMBOLS, Coding, Slots
@@ -63,7 +69,8 @@ def settings_for(game: Game, found: Survey, design: Design) -> Settings:
             network_rate=0.002,
         )
     # A player who looks one move ahead leaves pieces to be taken, and learns little about them.
-    checks_replies = design.captures != Prior.NONE and len(set(design.piece_values)) > 3
+    has_many_kinds = len(set(design.piece_values)) > 3
+    checks_replies = design.captures != Prior.NONE and has_many_kinds and not count_swings(found)
     # A network needs many steps, which cost little beside a choice among many moves.
     replays = min(2 + int(found.branching / 8), 24) if design.hidden else 2
     # Patterns soon fit their examples, and gain most from recent games of good play.

@@ -10,7 +10,7 @@ import attrs
 from plyforge import Game, Heuristic, NativeEvaluation
 from plyforge.agents import Agent
 from plyforge.plugins.learning.auto import selective
-from plyforge.plugins.learning.derived import is_contest
+from plyforge.plugins.learning.derived import count_swings, is_contest
 from plyforge.plugins.learning.design import Model, Prior
 from plyforge.plugins.learning.recipes import Settings
 from plyforge.plugins.learning.stored import Ordering, Player, Search
@@ -37,9 +37,14 @@ def searches(game: Game, found: Survey, model: Model) -> list[Search]:
         return [Search("lookahead")]
     if not is_contest(game):
         return [Search("lookahead"), sampling] if game.properties.chance else [sampling, mixed]
-    if model.design.captures != Prior.NONE:
-        return [attrs.evolve(selective(found, 0.2), ordering="captures"), mixed, sampling]
-    return [sampling, attrs.evolve(selective(found), ordering="values"), mixed]
+    if model.design.captures == Prior.NONE:
+        alphabeta = attrs.evolve(selective(found), ordering="values")
+    elif count_swings(found):
+        alphabeta = Search("alphabeta", {"reductions": True, "loose": True})
+    else:
+        alphabeta = attrs.evolve(selective(found, 0.2), ordering="captures")
+    # Sampling on values alone goes astray against strangers, more than these matches show.
+    return [sampling, alphabeta, mixed] if found.placing > 0.5 else [alphabeta, mixed, sampling]
 
 
 @attrs.frozen

@@ -126,4 +126,4 @@ def measure(quick):
 
 
 def measure_long():
-    yield match_row(250, 400)
+    yield match_row(800, 400)

@@ -19,7 +19,7 @@ from plyforge.plugins.learning import train
 
 THREADS = 2
 # Runs in GNU Backgammon's own Python. Each line has a board and the dice, and is answered with the
-# points that the move leaves and reaches. Every call there sleeps for 10 ms, so there is one a move.
+# points that the move leaves and reaches. A call there sleeps for 10 ms, so there is one a move.
 _JUDGE = """
 import json, os, sys
 import gnubg

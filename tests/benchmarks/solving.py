@@ -5,8 +5,11 @@ If `PLYFORGE_RELEASE_PYTHON` names a Python that has the first release, that sol
 
 import json
 import os
+import signal
 import subprocess
 import sys
+import tempfile
+import threading
 import time
 from functools import partial
 from pathlib import Path
@@ -20,6 +23,7 @@ import plyforge
 
 # Sending a job and its answer is taken to cost this share of a whole job: 10 ms in 400.
 _LATENCY = 1 / 40
+_WORKERS = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
 _SOLVE = """
 import json, re, sys, time
 import plyforge
@@ -31,6 +35,13 @@ plyforge.solve(state, nodes=100)
 began = time.process_time()
 result = plyforge.solve(state)
 print(json.dumps([result.value, time.process_time() - began]))
+"""
+_RESUME = """
+import json, sys, time
+import plyforge
+game, began = plyforge.load("connect4", {"files": 6, "ranks": 6}), time.monotonic()
+result = plyforge.solve(game, "alphabeta:checkpoint=" + sys.argv[1])
+print(json.dumps([result.value, result.details["total_nodes"], time.monotonic() - began]))
 """
 # A game, its parameters, whether the release keeps its hints, and the target.
 CASES = {
@@ -69,8 +80,7 @@ def two_workers(title, state):
     from distributed import LocalCluster
 
     def seconds_on(workers):
-        options = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
-        with LocalCluster(n_workers=workers, **options) as cluster:
+        with LocalCluster(n_workers=workers, **_WORKERS) as cluster:
             solve = partial(
                 plyforge.solve, state, f"alphabeta:scheduler={cluster.scheduler_address}"
             )
@@ -79,6 +89,52 @@ def two_workers(title, state):
     one, two = seconds_on(1), seconds_on(2)
     detail = f"{one:.1f} s against {two:.1f} s"
     return Row(f"two Dask workers over one: {title}", one / two, "×", 1.5, detail=detail)
+
+
+def sitting(file, seconds=None):
+    """The value, all sittings' nodes and the seconds; or if it is killed, the unsaved seconds."""
+    command = [sys.executable, "-c", _RESUME, str(file)]
+    try:
+        return json.loads(subprocess.check_output(command, cwd=file.parent, timeout=seconds))
+    except subprocess.TimeoutExpired:
+        return time.time() - file.stat().st_mtime
+
+
+def killed_three_times():
+    """By nodes. Those that a kill lost are reckoned from the time since the last write."""
+    with tempfile.TemporaryDirectory() as folder:
+        value, whole, seconds = sitting(Path(folder) / "whole")
+        unsaved = sum(sitting(Path(folder) / "parts", seconds / 5) for _ in range(3))
+        again, nodes, _ = sitting(Path(folder) / "parts")
+    assert again == value
+    detail = f"{nodes / 1e6:.0f} million nodes against {whole / 1e6:.0f}; {unsaved:.1f} s unsaved"
+    redone = nodes / whole - 1 + unsaved / seconds
+    return Row(
+        f"three kills in {seconds:.0f} s: redone", 100 * redone, "%", 20, True, detail
+    )
+
+
+def worker_lost(title, state):
+    """By the nodes of two workers, one of which is killed a third of the way through."""
+    from distributed import LocalCluster
+
+    def solved(kill_after):
+        with LocalCluster(n_workers=2, **_WORKERS) as cluster:
+            nanny = next(iter(cluster.workers.values()))
+            timer = threading.Timer(kill_after or 0, os.kill, (nanny.pid, signal.SIGKILL))
+            if kill_after:
+                timer.start()
+            spec = f"alphabeta:scheduler={cluster.scheduler_address}"
+            found = timed(partial(plyforge.solve, state, spec), time.perf_counter)
+            assert not timer.is_alive()
+            return found
+
+    whole, seconds = solved(None)
+    hurt, _ = solved(seconds / 3)
+    assert (hurt.exact, hurt.value) == (True, whole.value)
+    detail = f"{hurt.nodes / 1e6:.0f} million nodes against {whole.nodes / 1e6:.0f}"
+    name = f"{title}, a worker lost: work redone"
+    return Row(name, 100 * (hurt.nodes / whole.nodes - 1), "%", 20, True, detail)
 
 
 def measure(quick):
@@ -98,5 +154,7 @@ def measure_long():
         name = f"connect four 6×6 on {workers} workers, simulated"
         yield Row(name, alone / clock, "× one machine", detail=f"{nodes / alone:.1f}× the nodes")
     yield two_workers("connect four 6×6", game.start)
+    yield worker_lost("connect four 6×6", game.start)
+    yield killed_three_times()
     if reference := reference_folder():
         yield two_workers("FFO 42", next(iter(ffo_rows(reference, [42])))[0])

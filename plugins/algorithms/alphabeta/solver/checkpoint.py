@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import json
 import logging
+import math
 import os
 import pathlib
 import time
@@ -28,7 +29,6 @@ from plyforge.toolkit.files import check_writable, replacing
 FORMAT, VERSION = "plyforge-checkpoint", 1
 _KEPT_NODES = 64  # An entry that cost less is not written.
 _LEAST_SECONDS = 0.25
-_WORK_TO_A_SAVE = 20  # So writing takes about a twentieth of the time.
 _NUMBERS = ("lower", "upper", "stride", "quick_plies", "thread_nodes", "tuned_at")
 
 _log = logging.getLogger("plyforge")
@@ -43,7 +43,8 @@ class Checkpoint:
         self._path = self._path.resolve() if self._path.is_symlink() else self._path
         self._engine, self._state = engine, engine.task.state
         self._earlier_nodes = 0
-        self._due = time.monotonic() + _LEAST_SECONDS
+        self._opened = time.monotonic()
+        self._due = self._opened + _LEAST_SECONDS
         self._notes: list[str] = []
         self._failure: str | None = None
         check_writable(self._path)
@@ -85,7 +86,8 @@ class Checkpoint:
                 _log.warning("plyforge: %s; the solve goes on, and will try again", error)
             self._failure = f"The latest work is not kept: {error}."
         now = time.monotonic()
-        self._due = now + max(_LEAST_SECONDS, _WORK_TO_A_SAVE * (now - began))
+        # Young's interval, which weighs writes against the work that one kill so far would lose.
+        self._due = now + max(_LEAST_SECONDS, math.sqrt(2 * (now - began) * (now - self._opened)))
 
     def _written(self, known: Progress) -> dict[str, Any]:
         state, engine = self._state, self._engine
