@@ -109,9 +109,7 @@ def killed_three_times():
     assert again == value
     detail = f"{nodes / 1e6:.0f} million nodes against {whole / 1e6:.0f}; {unsaved:.1f} s unsaved"
     redone = nodes / whole - 1 + unsaved / seconds
-    return Row(
-        f"three kills in {seconds:.0f} s: redone", 100 * redone, "%", 20, True, detail
-    )
+    return Row(f"three kills in {seconds:.0f} s: redone", 100 * redone, "%", 20, True, detail)
 
 
 def worker_lost(title, state):
