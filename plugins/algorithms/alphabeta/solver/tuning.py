@@ -54,6 +54,7 @@ _LEAST_SAMPLES = 6
 _LEAST_GAIN_OVER_HINTS = 0.4
 # A sample is far smaller than the solve, over whose further levels a saving of nodes compounds.
 _COMPOUNDING = 2
+_SLIGHT_HARM = 0.25
 _HOPELESS = 12  # A trial is stopped at this many times the nodes of a sample.
 # Past this, the moves at the top of the tree have had too much work to be chosen again.
 _LAST_RESTART = 100_000_000
@@ -133,11 +134,7 @@ class Tuning:
             term = _judged(getattr(own, name), USUAL[name], trials[without], trials[beside])
             own = _with(own, name, term)
         # Beside values that are worth using everywhere, a file's own would only blur them.
-        if own.learnt == USUAL["learnt"]:
-            return _with(own, "evaluation", Term())
-        # An evaluation is written for the middle of a game, of which small samples say nothing.
-        far_up = Term(USUAL["evaluation"].weight, FAR_UP)
-        return own if own.evaluation.weight else _with(own, "evaluation", far_up)
+        return _with(own, "evaluation", Term()) if own.learnt == USUAL["learnt"] else own
 
     def _trials(self, orderings: set[Ordering]) -> dict[Ordering, list[_Trial]]:
         """Each searches the same samples, for as long as the round's share lasts."""
@@ -191,7 +188,9 @@ def _judged(term: Term, usual: Term, without: list[_Trial], beside: list[_Trial]
     if worth.mean > worth.error:
         return usual
     if nodes.mean < -2 * nodes.error:
-        return Term()
+        # An evaluation is written for the middle of a game, of which small samples say little.
+        is_spared = usual == USUAL["evaluation"] and nodes.mean > -_SLIGHT_HARM
+        return Term(usual.weight, FAR_UP) if is_spared else Term()
     is_used = term.weight and term.least_nodes < FAR_UP
     is_too_costly = worth.mean < -worth.error and is_used
     is_of_some_use = nodes.mean > nodes.error and not is_used
