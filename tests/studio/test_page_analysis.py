@@ -77,8 +77,10 @@ def test_a_search_is_stepped_through_as_on_a_projector(hands):
     assert frame.locator("[data-heading] text").first.is_hidden()
     hands.page.keyboard.press("End")
     expect(frame.locator("[data-heading] text").first).to_be_visible()
-    hands.page.keyboard.press("Escape")
+    # Chromium never acknowledges a key's release that is sent to a frame as it is removed.
+    hands.page.keyboard.down("Escape")
     expect(hands["dialog"]).to_be_hidden()
+    hands.page.keyboard.up("Escape")
 
 
 def test_a_slow_explanation_shows_that_it_works_and_can_be_stopped(hands, served):
