@@ -14,6 +14,7 @@ from plyforge.plugins.learning.survey import Survey, survey
 from plyforge.plugins.learning.trained import Trained
 
 GRAVE = Search("mcts", {"exploration": 0.1, "grave": 50})
+REDUCING = Search("alphabeta", {"reductions": True, "loose": True})
 # With more moves than this to choose from, where pieces are placed, sampling beats an evaluation.
 _WIDE = 20
 _ALWAYS = 0.9
@@ -43,7 +44,7 @@ class Auto(Algorithm):
 
 def selective(found: Survey, futility: float = 0) -> Search:
     """Alpha-beta's options for a game of two opponents and no chance."""
-    options: dict[str, float | bool] = {"reductions": True, "loose": True}
+    options = dict(REDUCING.options)
     if capture_test(found) != Prior.NONE:
         options |= {"quiescence": True, "passing": True}
         options |= {"futility": futility} if futility else {}
@@ -52,8 +53,7 @@ def selective(found: Survey, futility: float = 0) -> Search:
 
 def _untrained(game: Game, found: Survey, evaluation: Any) -> tuple[str | None, Any]:
     has_own = any(known.kind == "number" for known in game.outline.evaluations)
-    is_placing = found.placing > 0.5
-    if evaluation is None and is_placing and (found.branching > _WIDE or not has_own):
+    if evaluation is None and found.is_placing and (found.branching > _WIDE or not has_own):
         # A game that outlasts its cells takes pieces off, and late in a playout that is just noise.
         cells = len(found.slots.layout.cells)
         cutoff = {"cutoff": cells // 2} if has_own and found.length > cells else {}

@@ -172,7 +172,7 @@ class Pupil:
             played = player.play(self._seed("sample", games))
             examples, games = examples + (played[0] if played else b""), games + 1
         # Where pieces are placed, a gap in a position may be impossible, but another owner is not.
-        swaps = survey(self.game).placing > 0.5 and len(self.game.players) == 2
+        swaps = survey(self.game).is_placing and len(self.game.players) == 2
         instead = model.slots.relabellings(1)[MOST_SYMBOLS:] if swaps else [0] * MOST_SYMBOLS
         worth = learner.worth(examples, instead)
         halved = {key: (total / (1 + swaps), count) for key, (total, count) in worth.items()}

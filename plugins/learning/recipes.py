@@ -65,7 +65,7 @@ def settings_for(game: Game, found: Survey, design: Design) -> Settings:
             discount=1,
             replays=1,
             memory=4096,
-            table_rate=0.18 / max(tuples, 1),
+            table_rate=0.18 / tuples,
             network_rate=0.002,
         )
     # A player who looks one move ahead leaves pieces to be taken, and learns little about them.

@@ -9,7 +9,7 @@ import attrs
 
 from plyforge import Game, Heuristic, NativeEvaluation
 from plyforge.agents import Agent
-from plyforge.plugins.learning.auto import selective
+from plyforge.plugins.learning.auto import REDUCING, selective
 from plyforge.plugins.learning.derived import count_swings, is_contest
 from plyforge.plugins.learning.design import Model, Prior
 from plyforge.plugins.learning.recipes import Settings
@@ -21,7 +21,7 @@ from plyforge.plugins.learning.trials import Tally, agents_duel, run_duels
 # Below this, a move's time goes on setting the search up.
 _QUICKEST_MOVE, _SLOWEST_MOVE = 0.001, 0.01
 _WANTED_GAMES, _MOST_PAIRS = 30, 200
-_FINAL_SHARE = 0.4
+_FINAL_SHARE, _LEAST_SHARE = 0.4, 0.1
 _OVERTIME_PAIRS, _OVERTIME_SECONDS = 2, 20
 # With no clock: the pairs of games in a match, and nodes that take about as long as each other,
 # by whether the search samples and whether it reads a model.
@@ -40,11 +40,11 @@ def searches(game: Game, found: Survey, model: Model) -> list[Search]:
     if model.design.captures == Prior.NONE:
         alphabeta = attrs.evolve(selective(found), ordering="values")
     elif count_swings(found):
-        alphabeta = Search("alphabeta", {"reductions": True, "loose": True})
+        alphabeta = REDUCING
     else:
         alphabeta = attrs.evolve(selective(found, 0.2), ordering="captures")
     # Sampling on values alone goes astray against strangers, more than these matches show.
-    return [sampling, alphabeta, mixed] if found.placing > 0.5 else [alphabeta, mixed, sampling]
+    return [sampling, alphabeta, mixed] if found.is_placing else [alphabeta, mixed, sampling]
 
 
 @attrs.frozen
@@ -80,19 +80,20 @@ class Selection:
         began = time.monotonic()
         best, *rivals = searches(self.game, survey(self.game), model)
 
-        def time_left(share: float) -> float | None:
-            return seconds and max(share * seconds - (time.monotonic() - began), 0.1 * seconds)
+        def time_left(until: float, least: float) -> float | None:
+            """Both are shares of the whole time."""
+            return seconds and max(until * seconds - (time.monotonic() - began), least * seconds)
 
         for number, rival in enumerate(rivals):
             self.say(f"comparing {rival.spec} with {best.spec}")
             # A match that is soon clear leaves its time to the next.
-            allowed = time_left((1 - _FINAL_SHARE) * (number + 1) / len(rivals))
+            allowed = time_left((1 - _FINAL_SHARE) * (number + 1) / len(rivals), _LEAST_SHARE)
             pair = _agent(model, rival), _agent(model, best)
             if self._match(*pair, allowed, until_clear=bool(seconds)).is_ahead:
                 best = rival
         self.say("playing the agent that the game had")
         had = _agent(earlier.model, earlier.search) if earlier and earlier.search else Agent()
-        left = seconds and max(time_left(1) or 0, _FINAL_SHARE * seconds)
+        left = time_left(1, _FINAL_SHARE)
         tally = self._match(_agent(model, best), had, left)
         if left and not tally.games:
             # Running over is better than setting the player aside untested.

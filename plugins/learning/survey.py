@@ -61,6 +61,10 @@ class Survey:
     """The numbers of the variables with two indexes whose total some move raises."""
 
     @property
+    def is_placing(self) -> bool:
+        return self.placing > 0.5
+
+    @property
     def payoffs(self) -> list[tuple[float, ...]]:
         return [game.payoffs for game in self.games if game.payoffs is not None]
 

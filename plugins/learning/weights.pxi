@@ -19,6 +19,9 @@ cdef extern from "vectors.h" nogil:
 
     const Vectors *choose_vectors(bint portable)
 
+cdef enum:
+    MOST_CHANGES_OF_A_SLOT = 256
+
 cdef struct Tuple:
     int table
     unsigned int mask  # A table too large to hold is hashed.
@@ -69,7 +72,9 @@ cdef void place_sum(const Shape *shape, Sum *total, char **memory) noexcept nogi
     total.terms = <Term *>carve(memory, shape.tuples * sizeof(Term))
     total.stale = <int *>carve(memory, (shape.tuples + 1) * sizeof(int))
     total.hidden = <float *>carve(memory, shape.hidden * sizeof(float))
-    total.changes = <Change *>carve(memory, (shape.most_rows + MOST_KINDS) * sizeof(Change))
+    total.changes = <Change *>carve(
+        memory, (shape.most_rows + MOST_CHANGES_OF_A_SLOT) * sizeof(Change)
+    )
 
 
 cdef inline void clear_sum(const Shape *shape, Sum *total) noexcept nogil:

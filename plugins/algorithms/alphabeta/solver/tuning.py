@@ -54,7 +54,7 @@ _LEAST_SAMPLES = 6
 _LEAST_GAIN_OVER_HINTS = 0.4
 # A sample is far smaller than the solve, over whose further levels a saving of nodes compounds.
 _COMPOUNDING = 2
-_SLIGHT_HARM = 0.25
+_SLIGHT_HARM = 0.25  # in the logarithm of the nodes
 _HOPELESS = 12  # A trial is stopped at this many times the nodes of a sample.
 # Past this, the moves at the top of the tree have had too much work to be chosen again.
 _LAST_RESTART = 100_000_000
