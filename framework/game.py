@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import attrs
 
 from plyforge.dsl.errors import PlyforgeError, Source
-from plyforge.dsl.model.outline import Outline, Parameter, Properties, Score
+from plyforge.dsl.model.outline import Field, Outline, Parameter, Properties, Score
 from plyforge.dsl.model.sources import Finder, source_from_text
 from plyforge.dsl.model.tree import GameTree
 from plyforge.evaluator import (
@@ -202,16 +202,29 @@ class Game:
         Each is a variable's name and a flat index, with what one more adds to the first player's
         payoff. The proof may take tenths of a second.
         """
-        return dict(self._accumulating_scores)
+        return {(part.name, at): weight for (part, at), weight in self._scores.items()}
+
+    def payoff_bounds(self) -> dict[tuple[str, int] | None, tuple[int, int]]:
+        """Two sums, between which the first player's payoff is proved to end up.
+
+        They hold in any position between moves. Each number, named as in `accumulating_scores`,
+        has its weight in the lower sum and in the upper, and None has the constants. This is empty
+        unless scores gain only what other numbers lose. The proof may take a second.
+        """
+        return {key and (key[0].name, key[1]): pair for key, pair in self._payoff_bounds.items()}
 
     @cached_property
-    def _accumulating_scores(self) -> dict[tuple[str, int], int]:
+    def _scores(self) -> dict[tuple[Field, int], int]:
         from plyforge.dsl.analysis.accumulation import accumulating_scores
 
-        if all(part.holds != "number" for part in self.outline.variables):
-            return {}
-        found = accumulating_scores(self._rules())
-        return {(part.name, at): weight for (part, at), weight in found.items()}
+        has_numbers = any(part.holds == "number" for part in self.outline.variables)
+        return accumulating_scores(self._rules()) if has_numbers else {}
+
+    @cached_property
+    def _payoff_bounds(self) -> dict[tuple[Field, int] | None, tuple[int, int]]:
+        from plyforge.dsl.analysis.conservation import payoff_bounds
+
+        return payoff_bounds(self._rules(), self._scores) if self._scores else {}
 
     def step_codes(self) -> list[int]:
         """Every code that the board's geometry allows a step to have, in order.

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from plyforge.dsl.analysis.identity import without_guidance
-from plyforge.dsl.analysis.symbolic import SymbolicEvaluator
-from plyforge.dsl.analysis.terms import Term, Terms, TooHardError
+from plyforge.dsl.analysis.symbolic import Bindings, SymbolicEvaluator
+from plyforge.dsl.analysis.terms import Number, Term, Terms, TooHardError
 from plyforge.dsl.model.outline import Field
 from plyforge.dsl.typed import algebra
 from plyforge.dsl.typed import rules as r
@@ -48,26 +48,25 @@ def accumulating_scores(rules: r.Rules) -> dict[Element, int]:
         return {}
 
 
+def final_payoffs(rules: r.Rules, evaluator: SymbolicEvaluator, position: Bindings) -> list[Number]:
+    """The first player's, for each end rule and each mover."""
+    ended = position | evaluator.unknown_position([HOLDERS])
+    return [
+        evaluator.value(rules.players[0].payoff, {**ended, ENDING: (rule + 1,), MOVER: (mover,)})
+        for rule in range(len(rules.outline.endings))
+        for mover in range(len(rules.players))
+    ]
+
+
 def _weights(rules: r.Rules, elements: Iterable[Element]) -> Iterator[tuple[Element, int]]:
     outline, terms = rules.outline, Terms(_ALLOWANCE)
     evaluator = SymbolicEvaluator(terms, range(outline.board.size if outline.board else 0))
-    position, payoff = (
-        evaluator.unknown_position([*outline.fields, HOLDERS]),
-        rules.players[0].payoff,
-    )
-    ends = [
-        {**position, ENDING: (rule + 1,), MOVER: (mover,)}
-        for rule in range(len(outline.endings))
-        for mover in range(len(rules.players))
-    ]
+    position = evaluator.unknown_position(outline.fields)
+    usual = final_payoffs(rules, evaluator, position)
     for part, at in elements:
         more = tuple(terms.add(old, int(n == at)) for n, old in enumerate(position[part]))
-        gain, *others = {
-            terms.subtract(
-                evaluator.value(payoff, end | {part: more}), evaluator.value(payoff, end)
-            )
-            for end in ends
-        }
+        raised = final_payoffs(rules, evaluator, position | {part: more})
+        gain, *others = set(map(terms.subtract, raised, usual))
         if not (others or isinstance(gain, Term)) and gain.denominator == 1:
             yield (part, at), int(gain)
 
