@@ -6,6 +6,7 @@ a time on all its threads. The costliest entries that a job makes are sent on to
 
 from __future__ import annotations
 
+import pickle
 import threading
 import uuid
 from concurrent.futures import Future
@@ -23,11 +24,12 @@ from plyforge.plugins.algorithms.alphabeta.solver.core import (
 )
 from plyforge.plugins.algorithms.alphabeta.solver.engine import Advice, Engine
 from plyforge.plugins.algorithms.alphabeta.solver.jobs import Job, Outcome, Path, Question
+from plyforge.plugins.algorithms.alphabeta.solver.speculation import Speculation
 
 # Many jobs are tiny, so each is first tried here, for about as long as sending it would take.
-_TRIAL_NODES, _TRIAL_SHARE = 20_000, 50
+_TRIAL_NODES, _TRIAL_SHARE = 5_000, 50
 # Every worker must read each shared entry, so the more workers, the more an entry must have cost.
-_SHARED_NODES_PER_WORKER = 16
+_SHARED_NODES_PER_WORKER = 64
 _WAIT_SECONDS = 0.1
 _MOST_THREADS = 256
 _KEPT_ENGINES = 4  # on a worker, where a solve that was killed leaves its engine behind
@@ -35,9 +37,9 @@ _KEPT_ENGINES = 4  # on a worker, where a solve that was killed leaves its engin
 
 @attrs.frozen
 class _Setup:
-    """What a worker needs to build its engine."""
+    """What a worker needs to build its engine. It travels as bytes, since Dask's scheduler and
+    workers would otherwise load the game again for every job."""
 
-    run: str
     state: State
     levels: dict[int, int]
     megabytes: float
@@ -74,7 +76,8 @@ _engines: dict[tuple[str, str], Engine] = {}
 _turns: dict[tuple[str, str], threading.Lock] = {}
 
 
-def _engine(setup: _Setup, threads: int) -> Engine:
+def _engine(packed: bytes, threads: int) -> Engine:
+    setup: _Setup = pickle.loads(packed)
     game = setup.state.game
     domain = Searcher(game, "alphabeta", solving=True).domain
     task = Task(
@@ -90,11 +93,11 @@ def _engine(setup: _Setup, threads: int) -> Engine:
     return engine
 
 
-def _work(setup: _Setup, worker: str, order: _Order) -> _Receipt:
-    name = setup.run, worker
+def _work(run: str, setup: bytes, worker: str, order: _Order) -> _Receipt:
+    name = run, worker
     with _turns.setdefault(name, threading.Lock()):
         _engines[name] = engine = _engines.pop(name, None) or _engine(setup, order.threads)
-        for stale in [old for old in _engines if old[0] != setup.run][:-_KEPT_ENGINES]:
+        for stale in [old for old in _engines if old[0] != run][:-_KEPT_ENGINES]:
             _dismiss(stale[0])
         team, leaves = engine.team, engine.team.leaves
         absorb(engine.table, order.entries)
@@ -127,8 +130,7 @@ class _Running:
 class Cluster:
     def __init__(self, address: str, engine: Engine, size: int) -> None:
         self._engine, self._size = engine, size
-        self._setup = _Setup(
-            uuid.uuid4().hex,
+        setup = _Setup(
             engine.task.state,
             engine.levels,
             engine.megabytes,
@@ -136,15 +138,17 @@ class Cluster:
             engine.task.evaluator.evaluation.name,
             None if engine.endgames is None else str(engine.endgames.path.absolute()),
         )
+        self._run, self._setup = uuid.uuid4().hex, pickle.dumps(setup)
         self._running: dict[Future[Any], _Running] = {}
         self._unsent: dict[str, list[bytes]] = {}
         """For each worker, the entries that it has not seen."""
         self._advised: dict[str, object] = {}
+        self._speculation = Speculation(size)
         self.threads = 1
         self._connection = harness.Connection(address)
 
     def close(self) -> None:
-        self._connection.close(_dismiss, self._setup.run)
+        self._connection.close(_dismiss, self._run)
 
     def work_on(self, question: Question) -> list[Job]:
         """Keeps the workers busy for a moment, and returns the jobs that were answered."""
@@ -156,11 +160,11 @@ class Cluster:
         idle = [name for name in workers if name not in busy]
         spare = team.nodes_left - sum(running.nodes for running in self._running.values())
         trial = min(_TRIAL_NODES, self._size // _TRIAL_SHARE)
-        for job in question.waiting_jobs() if idle or not workers else ():
+        for job in self._speculation.waiting_jobs(question) if idle or not workers else ():
             if not job.was_tried and 0 < trial <= spare:
                 outcome = engine.run(job.path, job.need, job.parent is None, trial, self._size)
                 if outcome.answer is not None:
-                    return engine.take(job, outcome)
+                    return self._take(job, outcome)
                 job.was_tried = True
                 spare -= outcome.nodes
             if not idle or spare <= 0 or team.must_stop:
@@ -174,6 +178,11 @@ class Cluster:
             return []
         finished = self._connection.finished(list(self._running), _WAIT_SECONDS)
         return [job for future in finished for job in self._receive(future)]
+
+    def _take(self, job: Job, outcome: Outcome) -> list[Job]:
+        answered = self._engine.take(job, outcome)
+        self._speculation.learn(answered)
+        return answered
 
     def _send(self, job: Job, worker: str, nodes: int, workers: dict[str, int]) -> None:
         shared_nodes = _SHARED_NODES_PER_WORKER * len(workers)
@@ -195,7 +204,7 @@ class Cluster:
             entries,
             advice,
         )
-        future = self._connection.submit(worker, _work, self._setup, worker, order)
+        future = self._connection.submit(worker, _work, self._run, self._setup, worker, order)
         self._running[future], job.is_running = _Running(job, worker, nodes), True
 
     def _receive(self, future: Future[Any]) -> list[Job]:
@@ -206,7 +215,7 @@ class Cluster:
         engine.team.leader.count_work(*work)
         absorb(engine.table, receipt.entries)
         begin_log(engine.team.leader, _SHARED_NODES_PER_WORKER * len(self._unsent))
-        answered = engine.take(running.job, receipt.outcome)
+        answered = self._take(running.job, receipt.outcome)
         own = take_log(engine.team.leader)
         for worker, unsent in self._unsent.items():
             unsent += [own] if worker == running.worker else [receipt.entries, own]

@@ -7,20 +7,13 @@ were left. So the tree is the top of a depth-first search, and holds only work t
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import TypeAlias
 
 import attrs
 
 Path: TypeAlias = tuple[int, ...]
 """The codes of the moves from the root."""
-
-# The chance that a move fails to settle its position, so that the next is needed. It is low for
-# the first. Once that has failed, the rest usually do too.
-_FIRST_FAILS = 0.4
-_LATER_FAILS = 0.95
 
 
 @attrs.frozen
@@ -129,18 +122,6 @@ class Question:
         while job.children:
             job = job.children[0]
         return job
-
-    def waiting_jobs(self) -> Iterator[Job]:
-        """Those that are likeliest to be needed come first, as in young brothers wait."""
-        tiebreak = count(0, -1)  # the deepest first
-        heap = [(-1.0, next(tiebreak), self.root)] if self.answer is None else []
-        while heap:
-            chance, _, job = heapq.heappop(heap)
-            if not (job.children or job.is_running):
-                yield job
-            for at, child in enumerate(job.children):
-                heapq.heappush(heap, (chance, next(tiebreak), child))
-                chance *= _FIRST_FAILS if at == 0 and job.best is None else _LATER_FAILS
 
 
 @attrs.define(kw_only=True)
