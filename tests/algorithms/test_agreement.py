@@ -12,7 +12,7 @@ from support.algorithms import (
     values_with_cycles,
 )
 
-from plyforge import PairingError, RulesError, Searcher, load, loads, search, solve
+from plyforge import PairingError, RulesError, Searcher, loads, search, solve
 
 EXACT = ("minimax", "expectimax", "alphabeta", "mcts", "pns", "policy")
 STORING = ("mcts", "pns", "policy", "bestfirst", "astar", "idastar")
@@ -146,13 +146,14 @@ def test_published_values_that_are_quick(reference):
         "tictactoe": lambda given: given["files"] * given["ranks"] <= 6,
         "breakthrough": lambda given: given["files"] * given["ranks"] <= 8,
         "hex": lambda given: given["files"] == 2,
+        "heaps": lambda _: True,
     }
     rows = [
         r for r in published_values(reference) if r.game in quick and quick[r.game](r.parameters)
     ]
     assert len(rows) > 20
     for row in rows:
-        game = load(row.game, row.parameters, backend="reference")
+        game = row.load(backend="reference")
         for name in ("pns", "policy"):
             result = solve(game, name)
             assert result.exact and row.agrees(result), (name, row)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyspiel
 from benchmarks.common import Row, counted, in_turns, openspiel_playout, output_of
-from support.algorithms import korf, published_values
+from support.algorithms import korf
 
 from plyforge import Searcher, load, search, solve
 
@@ -148,16 +148,8 @@ def measure(quick):
 
 
 def measure_long():
-    """Published answers, each given a minute. A wrong one is an error, and a slow one is named."""
+    """Each of Korf's instances is given a minute. A wrong answer is an error."""
     folder = Path(os.environ["PLYFORGE_REFERENCE"])
-    rows, slow = list(published_values(folder)), []
-    for row in rows:
-        result = solve(load(row.game, row.parameters), time=60)
-        assert not result.exact or row.agrees(result), row
-        slow += [] if result.exact else [str(row)]
-    yield Row(
-        "published game values", len(rows) - len(slow), f"of {len(rows)}", detail="; ".join(slow)
-    )
     game, solved = load("tiles"), 0
     for position, length in korf(folder).values():
         result = solve(game.state(position), "idastar", time=60)

@@ -4,6 +4,7 @@ If `PLYFORGE_RELEASE_PYTHON` names a Python that has the first release, that sol
 """
 
 import json
+import math
 import os
 import signal
 import subprocess
@@ -16,6 +17,7 @@ from pathlib import Path
 
 from benchmarks.common import Row, timed
 from benchmarks.searching import reference_folder
+from support.algorithms import published_values
 from support.clusters import simulated_cluster
 from support.search import ffo_rows
 
@@ -66,6 +68,29 @@ def unhinted(title, name, parameters, release_has_hints, target, position=None):
     unit = f"× the release, {'with' if release_has_hints else 'without'} its hints"
     detail = f"{seconds:.1f} s against {its_seconds:.1f} s"
     return Row(f"{title}, no hints", its_seconds / seconds, unit, target, detail=detail)
+
+
+def strangers():
+    """Small games with no hint, evaluation or symmetry, on which the solver was not tuned."""
+    rows = []
+    for path in sorted(Path(__file__).with_name("strangers").glob("*.ply")):
+        rows.append(unhinted(path.stem, str(path), {}, False, None))
+        yield rows[-1]
+    if os.environ.get("PLYFORGE_RELEASE_PYTHON"):
+        mean = math.exp(sum(math.log(row.measured) for row in rows) / len(rows))
+        yield Row("unfamiliar games, geometric mean", mean, "× the release", 5)
+
+
+def published(reference):
+    """Each is given ten minutes. A wrong answer is an error, and a slow one is named."""
+    rows, slow = list(published_values(reference)), []
+    for row in rows:
+        algorithm = "auto" if row.result == "chance" else "alphabeta:table=4096"
+        result = plyforge.solve(row.load(), algorithm, time=600)
+        assert not result.exact or row.agrees(result), row
+        slow += [] if result.exact else [str(row)]
+    solved = len(rows) - len(slow)
+    return Row("published game values", solved, f"of {len(rows)}", detail="; ".join(slow))
 
 
 def simulated(state, workers, job):
@@ -138,6 +163,8 @@ def worker_lost(title, state):
 def measure(quick):
     for title, case in list(CASES.items())[: 1 if quick else None]:
         yield unhinted(title, *case)
+    if not quick:
+        yield from strangers()
     if not quick and (reference := reference_folder()):
         numbers = (40, 41, 42)
         for number, (state, _, _) in zip(numbers, ffo_rows(reference, numbers), strict=True):
@@ -156,3 +183,4 @@ def measure_long():
     yield killed_three_times()
     if reference := reference_folder():
         yield two_workers("FFO 42", next(iter(ffo_rows(reference, [42])))[0])
+        yield published(reference)

@@ -20,15 +20,35 @@ _GAMES = {
     "pig": ("pig", {"goal": ["target"]}),
     "dots_and_boxes": ("dots", {"box_rows": ["ranks"], "box_cols": ["files"]}),
 }
-_OUR_RULES = {("empty_capture", "no"), ("empties", "to_winner")}
+# Where the published rules are not our defaults: what they replace in our file.
+_VARIANTS = {
+    ("empty_capture", "no"): ("", ""),
+    ("empty_capture", "yes"): (" and pit[foe][store - end] {", " {"),
+    ("empties", "to_winner"): ("", ""),
+    ("empties", "unscored"): (" + sign(lead) * count(empty)", ""),
+}
+_HEAPS = """players first, second
+var heap[1..{count}]: 0..{most} = 0
+start {{ for n in 1..{count} {{ heap[n] = {heaps}[n - 1] }} }}
+move take "{{n}}:{{k}}" {{ pick n in 1..{count}, k in 1..{most} if k <= heap[n]; heap[n] -= k }}
+{verdict} when to_move and not any(heap)
+"""
 
 
 @attrs.frozen
 class Published:
+    name: str
     game: str
     parameters: dict
     result: str
     value: str
+    text: str | None = None
+    """Of the rules, unless they are the bundled game's."""
+
+    def load(self, **options):
+        if self.text is None:
+            return load(self.game, self.parameters, **options)
+        return loads(self.text, self.parameters, **options)
 
     def agrees(self, found):
         if self.result == "chance":
@@ -37,7 +57,7 @@ class Published:
         return found.value == (sign if self.value == "-" else int(self.value))
 
     def __str__(self):
-        return " ".join([self.game, *(f"{key}={n}" for key, n in self.parameters.items())])
+        return self.name
 
 
 def table(path):
@@ -46,13 +66,23 @@ def table(path):
 
 
 def published_values(folder):
-    """The rows that our games' parameters can express."""
     for row in table(folder / "game_values.tsv"):
-        given = {tuple(part.split("=")) for part in row["parameters"].split(",")} - _OUR_RULES
-        game, names = _GAMES.get(row["game"], (None, {}))
-        if all(key in names for key, _ in given):
-            parameters = {name: int(n) for key, n in sorted(given) for name in names[key]}
-            yield Published(game, parameters, row["result"], row["value"])
+        given = dict(part.split("=") for part in row["parameters"].split(","))
+        if row["game"] == "nim":
+            game, parameters, text = "heaps", {}, _heaps(**given)
+        else:
+            game, names = _GAMES[row["game"]]
+            parameters = {name: int(given[key]) for key in names for name in names[key]}
+            old, new = next((_VARIANTS[one] for one in given.items() if one in _VARIANTS), ("", ""))
+            text = load(game).recipe.text.replace(old, new) if old else None
+        name = f"{row['game']} {row['parameters']}"
+        yield Published(name, game, parameters, row["result"], row["value"], text)
+
+
+def _heaps(heaps, play):
+    sizes = [int(size) for size in heaps.split("-")]
+    verdict = "lose" if play == "normal" else "win"
+    return _HEAPS.format(count=len(sizes), most=max(sizes), heaps=sizes, verdict=verdict)
 
 
 def korf(folder):
