@@ -15,9 +15,9 @@ from plyforge.plugins.learning.survey import check_compiled, survey
 
 # A proof must answer poor moves too, and a quick win is a cheap one to prove.
 # There is time for only a short training, so its steps are large and its memory is short.
-_FOR_WINS: dict[str, Any] = {"exploration": 0.15, "discount": 0.98, "network_rate": 0.1}
-_FOR_MARGINS: dict[str, Any] = {"exploration": 0.07, "discount": 1, "network_rate": 0.02}
-_MEMORY, _REPLAYS = 4096, 2
+_FOR_A_PROOF: dict[str, Any] = {"exploration": 0.15, "memory": 4096, "replays": 2}
+_FOR_WINS: dict[str, Any] = {"discount": 0.98, "network_rate": 0.1}
+_FOR_MARGINS: dict[str, Any] = {"exploration": 0.04, "discount": 1, "network_rate": 0.01}
 _MOST_HIDDEN = 64
 
 
@@ -46,7 +46,7 @@ class Guide:
         design = attrs.evolve(design, hidden=min(design.hidden, _MOST_HIDDEN))
         usual = recipes.settings_for(game, found, design)
         self._root = root
-        self._settings = attrs.evolve(usual, memory=_MEMORY, replays=_REPLAYS)
+        self._settings = attrs.evolve(usual, **_FOR_A_PROOF)
         if design.by_sign and found.ending:
             # Most positions in a proof of a score are lopsided, and alike to a chance of winning.
             spread = statistics.pstdev(paid[0] for paid in found.payoffs) or 1

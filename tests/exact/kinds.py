@@ -2,7 +2,7 @@
 
 from exact.boards import random_board
 from exact.graphs import PAYOFFS, Style, random_graphs
-from exact.scores import TWISTS, random_scoring
+from exact.scores import LEAKS, TWISTS, random_scoring, random_sowing
 from exact.trees import random_tree
 
 
@@ -54,4 +54,6 @@ KINDS = {
     "tree of outcomes": _trees("outcome"),
     "points": lambda rng, _: random_scoring(rng, None),
     "points with a twist": lambda rng, _: random_scoring(rng, rng.choice(TWISTS[1:])),
+    "pot": lambda rng, _: random_sowing(rng, None),
+    "pot with a leak": lambda rng, _: random_sowing(rng, rng.choice(LEAKS[1:])),
 }

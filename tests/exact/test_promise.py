@@ -18,7 +18,7 @@ _FEATURES = [
     *("chance", "tiny", "huge", "fractions", "cycles", "seen", "extra_turns", "unread", "tree"),
     *("rare", "shared", "separate", "disguised", "1 players", "3 players", "costs"),
     *("estimate honest", "estimate too high", "true symmetry", "false symmetry"),
-    *("scores that accumulate", "scores that matter"),
+    *("scores that accumulate", "scores that matter", "a pot", "a leak"),
 ]
 _EVALUATIONS = ("payoffs", "guess", "worth", "pair", "mood", "leaf", "by_count", "count_at_end")
 # Each must be counted so many times, and all but the last line count exact results.

@@ -8,6 +8,7 @@ from support.search import game
 from plyforge import loads, solve
 from plyforge.plugins.algorithms.alphabeta.solver import engine, tuning
 from plyforge.plugins.algorithms.alphabeta.solver.ordering import Ordering, Term
+from plyforge.plugins.algorithms.alphabeta.solver.windows import windows_of
 
 # Small jobs bring the rounds of tuning forward.
 TUNED = "alphabeta:job=100"
@@ -62,6 +63,26 @@ def test_the_rules_alone_beat_the_files_order(bare, monkeypatch):
     nothing = Ordering(success=0, mobility=Term(), evaluation=Term())
     monkeypatch.setattr(engine, "first_ordering", lambda _task: nothing)
     assert not solve(bare, nodes=2 * ordered.nodes).exact
+
+
+def test_patterns_save_nodes(monkeypatch):
+    text = re.sub(r"(?m)^ *(hint order|eval) .*\n", "", game("hex").recipe.text)
+    played = loads(text, {"files": 4, "ranks": 5})
+    learnt = solve(played)
+    monkeypatch.setattr(engine, "windows_of", lambda _game: [([0, 0, 0], 0)])
+    blind = solve(played)
+    assert (learnt.exact, learnt.value) == (True, blind.value)
+    assert learnt.nodes < 0.8 * blind.nodes
+
+
+@pytest.mark.parametrize("name", ["kalah", "quarto", "amazons", "tak", "nim", "shogi"])
+def test_windows_lie_within_the_state(name):
+    played = game(name)
+    found = windows_of(played)
+    assert found
+    for words, mask in found:
+        assert 0 < mask < 2**64
+        assert all(24 <= 8 * word < played.layout.size for word in words)
 
 
 def test_a_misleading_evaluation_is_dropped(rounds):

@@ -1,9 +1,9 @@
-"""Scores that only accumulate, which the solver leaves out of its keys."""
+"""Scores that only accumulate, which the solver leaves out of its keys, and bounds a payoff by."""
 
 import random
 
 import pytest
-from exact.scores import TWISTS, random_scoring
+from exact.scores import LEAKS, TWISTS, random_scoring, random_sowing
 from support.search import game, random_state
 
 from plyforge import Game, Searcher, Stop, loads, solve
@@ -38,13 +38,56 @@ def test_values_and_distances_are_those_of_policy():
         assert found.plies == truth.plies or not truth.value
 
 
-def test_it_saves_nodes(monkeypatch):
-    kalah = game("kalah", seeds=2)
-    merged = solve(kalah, "alphabeta:job=100000")
-    monkeypatch.setattr(Game, "accumulating_scores", lambda _game: {})
+@pytest.mark.parametrize("proof", ["accumulating_scores", "payoff_bounds"])
+def test_each_proof_saves_nodes(monkeypatch, proof):
+    kalah = game("kalah", pits=5, seeds=3)
+    helped = solve(kalah, "alphabeta:job=100000")
+    monkeypatch.setattr(Game, proof, lambda _game: {})
     plain = solve(kalah, "alphabeta:job=100000")
-    assert (merged.exact, merged.value) == (True, plain.value)
-    assert merged.nodes < 0.8 * plain.nodes
+    assert (helped.exact, helped.value) == (True, plain.value)
+    assert helped.nodes < 0.8 * plain.nodes
+
+
+@pytest.mark.parametrize("leak", LEAKS[1:])
+def test_a_lead_that_can_outrun_the_pot_or_never_be_paid_has_no_bound(leak):
+    played = loads(random_sowing(random.Random(0), leak).text, backend="reference")
+    assert played.accumulating_scores()
+    assert not played.payoff_bounds()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_ending_lies_between_the_sums_of_every_position_before_it(seed):
+    model = random_sowing(random.Random(seed), None)
+    weights = loads(model.text, backend="reference").payoff_bounds()
+    for state in model.graph(model.starts[None]):
+        pits, _, banks = state
+        numbers = {None: 1, **{("pit", at): n for at, n in enumerate(pits)}}
+        numbers |= {("bank", at): n for at, n in enumerate(banks)}
+        low, high = (sum(weights[one][end] * n for one, n in numbers.items()) for end in (0, 1))
+        ends = [node.scores["payoffs"][0] for node in model.graph(state).values() if node.scores]
+        assert low <= min(ends) <= max(ends) <= high
+
+
+def test_kalahs_lead_can_move_by_the_seeds_in_play():
+    pits = {("pit", at): (-1, 1) for at in (0, 1, 3, 4)}
+    stores = {("pit", 2): (1, 1), ("pit", 5): (-1, -1)}
+    assert game("kalah", pits=2, seeds=2).payoff_bounds() == pits | stores | {None: (0, 0)}
+
+
+def test_a_move_that_rounds_proves_no_bound():
+    text = random_sowing(random.Random(0), None).text
+    rounding = loads(text.replace("+= pit[n] + 0", "+= floor(pit[n] * 0.7)"), backend="reference")
+    assert rounding.accumulating_scores()
+    assert not rounding.payoff_bounds()
+
+
+def test_a_bound_serves_where_margins_do_not_count():
+    kalah = game("kalah", pits=3, seeds=3)
+    for moves in ("", "2", "3"):
+        state = kalah.state(moves=moves)
+        found = solve(state, EARLY, domain="winloss", all_best=True)
+        truth = solve(state, "alphabeta:job=1000000000", domain="winloss", all_best=True)
+        assert (found.exact, found.value, found.best_moves) == (True, truth.value, truth.best_moves)
 
 
 def test_the_interpreters_entries_stay_true_from_one_solve_to_the_next():

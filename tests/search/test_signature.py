@@ -5,7 +5,7 @@ from support.search import Subsets, game
 from plyforge import search, solve
 
 SELECTIVE = "alphabeta:quiescence=true,reductions=true,passing=true,futility=100,loose=true"
-NODES = 745_695
+NODES = 748_455
 
 
 def test_the_node_total():

@@ -104,7 +104,12 @@ def bounds_at(Solver s, tuple path):
         s.cursor.check()
         return (grade_at(s, paid[0], f.level),) * 2
     read_entry(s, f, &head, &known)
-    return shift_mate_distance(known.lower, -f.level), shift_mate_distance(known.upper, -f.level)
+    lower = shift_mate_distance(known.lower, -f.level)
+    upper = shift_mate_distance(known.upper, -f.level)
+    if s.lower_sum.count and f.level:
+        known = within_reach(s, f)
+        return max(lower, known.lower), min(upper, known.upper)
+    return lower, upper
 
 
 def record(Solver s, tuple path, int need, int bound, move, long long nodes):

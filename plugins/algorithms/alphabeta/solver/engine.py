@@ -18,7 +18,9 @@ from plyforge.plugins.algorithms.alphabeta.solver.core import (
     record,
     set_ordering,
     set_scores,
+    set_sums,
     set_symmetries,
+    set_windows,
     unfinished_levels,
 )
 from plyforge.plugins.algorithms.alphabeta.solver.jobs import Job, Level, Outcome, Path, Question
@@ -27,6 +29,13 @@ from plyforge.plugins.algorithms.alphabeta.solver.ordering import (
     file_evaluation,
     first_ordering,
 )
+from plyforge.plugins.algorithms.alphabeta.solver.scores import (
+    Score,
+    Sum,
+    bounding_sums,
+    scores_to_leave_out,
+)
+from plyforge.plugins.algorithms.alphabeta.solver.windows import windows_of
 from plyforge.plugins.algorithms.policy import EndgameTable
 
 if TYPE_CHECKING:
@@ -40,9 +49,9 @@ _SPLIT_SHARE = 8
 _SIGNED_GAMES, _SIGNED_MOVES = 4, 60
 # Raise this when an entry's bytes change their meaning.
 _ENTRY_VERSION = 2
-# The proof about scores waits until a solve may reach this share of a job's nodes.
+# The proof about scores waits until a solve may reach this share of a job's nodes, and the slower
+# one about what is left to win until it has spent half a job.
 _SCORES_SHARE = 16
-_MOST_LEAD = 2**15 - 1
 
 
 def _guide(root: State, packed: Packed | None) -> Guide:
@@ -50,6 +59,14 @@ def _guide(root: State, packed: Packed | None) -> Guide:
     from plyforge.plugins.learning import Guide
 
     return Guide(root, packed)
+
+
+def _solver(
+    task: Task, table: TranspositionTable, levels: dict[int, int], endgames: EndgameTable | None
+) -> Solver:
+    solver = Solver(task, table, min(levels), list(levels.values()), endgames)
+    set_windows(solver, windows_of(task.game))
+    return solver
 
 
 class Engine:
@@ -62,11 +79,12 @@ class Engine:
         self.learnt: Guide | None = None
         self.image_levels = 0
         """On so many levels, keys merge positions under the symmetries that were not declared."""
-        self.scores: list[tuple[int, int, int, int]] | None = None
+        self.scores: list[Score] | None = None
         """Those that keys leave out; None until they are looked for."""
+        self._sums: list[Sum] | None = None
         self._levels_of: dict[Solver, int] = {}
         # The team must not refer to the engine, or the table would wait for the cycle collector.
-        hire = partial(Solver, task, self.table, min(levels), list(levels.values()), endgames)
+        hire = partial(_solver, task, self.table, levels, endgames)
         self.team = Team(task, self.table, hire, task.threads if megabytes else 1)
         self.set_ordering(self.ordering)
 
@@ -78,6 +96,7 @@ class Engine:
     def _order(self, solver: Solver) -> Solver:
         set_ordering(solver, self.ordering, self.judge, self.learnt_judge)
         set_scores(solver, self.scores or [])
+        set_sums(solver, self._sums or [])
         if self._levels_of.get(solver, 0) != self.image_levels:
             set_symmetries(solver, self.symmetries, self.image_levels)
             self._levels_of[solver] = self.image_levels
@@ -91,21 +110,6 @@ class Engine:
     @cached_property
     def symmetries(self) -> Sequence[Sequence[tuple[int, int]]]:
         return self.task.game.undeclared_symmetries(self.task.state)
-
-    def _accumulating_scores(self) -> list[tuple[int, int, int, int]]:
-        """There are none unless every point counts, since a level then moves with the lead."""
-        game, scores, most_lead = self.task.game, [], 0
-        if game.layout is None or game.backend != "native":  # The interpreter's keys read no bytes.
-            return []
-        if any(payoff != level for payoff, level in self.levels.items()):
-            return []
-        variables = {variable.name: variable for variable in game.layout.variables}
-        for (name, at), weight in game.accumulating_scores().items():
-            one = variables[name]
-            most_lead += abs(weight) * (one.high - one.low)
-            if one.width <= 2 and most_lead <= _MOST_LEAD:
-                scores.append((one.offset + at * one.width, one.width, one.low, weight))
-        return scores
 
     def train(self, nodes: int, seed: int) -> None:
         self.learnt = self.learnt or _guide(self.task.state, None)
@@ -145,7 +149,9 @@ class Engine:
         """Spends at most `nodes` on one job, of a solve whose jobs have this size."""
         team, began = self.team, self.team.nodes
         if self.scores is None and began + nodes >= size // _SCORES_SHARE:
-            self.scores = self._accumulating_scores()
+            self.scores = scores_to_leave_out(self.task.game, self.levels)
+        if self._sums is None and began >= size // 2:
+            self._sums = bounding_sums(self.task.game)
         answer = team.run(lambda solver: ask(self._order(solver), path, need, names_move), nodes)
         least = size // (_SPLIT_SHARE * len(team.members))
         halted = [] if answer else unfinished_levels(team.leader, least)

@@ -96,6 +96,22 @@ cdef inline int count_blunders(Solver s, Frame *f, int first, int side, int *fou
     return run
 
 
+cdef inline int skippable_blunders(
+    Solver s, Frame *f, int first, int side, int goal, int *credit, int *best
+) noexcept nogil:
+    """As `count_blunders`, if that has been paying and they all fail. `best` takes their bound."""
+    cdef int run, found = NO_GRADE
+    if credit[0] <= 0 or not counts_blunders(s, f):
+        return 0
+    run = count_blunders(s, f, first, side, &found)
+    if run <= 0 or found >= goal:
+        credit[0] -= LOOK_REWARD
+        return 0
+    reward_look(credit)
+    best[0] = max(best[0], found)
+    return run
+
+
 cdef inline bint look_for_escape(Solver s, Frame *f, int side, int goal, int *best) noexcept nogil:
     """Where `needs_only_escape`, looks for a move that is no blunder. Sets `best` if it knows."""
     cdef int found = NO_GRADE

@@ -7,7 +7,7 @@ import attrs
 from plyforge import Evaluator, Task
 
 # The nodes to a move, in a position's usual subtree, from which a term is worked out.
-EVERYWHERE, HIGH_UP, FAR_UP = 1, 12, 60
+EVERYWHERE, HIGH_UP, FAR_UP = 4, 15, 80
 
 
 @attrs.frozen
@@ -16,13 +16,13 @@ class Term:
     least_nodes: int = EVERYWHERE
 
 
-USUAL = {"mobility": Term(6), "evaluation": Term(2), "learnt": Term(7, 4)}
+USUAL = {"mobility": Term(6), "evaluation": Term(5), "learnt": Term(7)}
 
 
 @attrs.frozen(kw_only=True)
 class Ordering:
     success: float = 4
-    """Of a move's success rate and cost. With 0, the hints order the moves alone."""
+    """Of a move's success rate, which the patterns join. With 0, the hints order moves alone."""
     hints: float = 0
     """With 0 the hints lead, and the rest breaks their ties."""
     mobility: Term = USUAL["mobility"]
@@ -39,7 +39,9 @@ BESIDE_HINTS = Ordering(mobility=Term(), evaluation=Term()), Ordering(hints=1)
 def first_ordering(task: Task) -> Ordering:
     if "order" in task.hints:
         return Ordering(success=0, mobility=Term(), evaluation=Term())
-    return Ordering(learnt=USUAL["learnt"] if task.evaluator.is_plugin else Term())
+    if task.evaluator.is_plugin:
+        return Ordering(evaluation=Term(), learnt=USUAL["learnt"])
+    return Ordering()
 
 
 def file_evaluation(task: Task) -> Evaluator | None:

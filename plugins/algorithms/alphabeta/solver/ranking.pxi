@@ -9,24 +9,9 @@ cdef enum:
     # A success rate begins as if from this much weight of tries, and remembers at most so much.
     PRIOR_TRIES = 8
     MOST_TRIES = 500
-    # The running means of costs remember about so many.
-    COSTS_OF_A_MOVE = 100
-    COSTS_OF_A_LEVEL = 10
+    # A set of terms has a bit for each judge, and one more.
+    BY_LEARNT = 2
     BY_MOBILITY = 1 << JUDGES
-
-# A proof twice as large is as bad as a success rate that is lower by this much.
-cdef float COST_IN_SUCCESS = 0.25
-
-
-cdef inline float log2_of(int count) noexcept nogil:
-    """Exact at the powers of two, and straight between them."""
-    cdef int whole = bit_length(count) - 1
-    return whole + <float>count / (1 << whole) - 1
-
-
-cdef inline Rate *rate_of(Solver s, const Frame *f, PlyMove move) noexcept nogil:
-    cdef PlyWord slot = ((move >> s.rules.step_shift) * 0x9e3779b97f4a7c15ULL) >> (64 - RATE_BITS)
-    return s.rates + 2 * slot + f.state.player
 
 
 cdef inline void update_rates(
@@ -40,17 +25,6 @@ cdef inline void update_rates(
         rate, has_succeeded = rate_of(s, f, f.moves[at]), has_cut and at == tried - 1
         rate.tries = min(rate.tries + weight, <float>MOST_TRIES)
         rate.success += (has_succeeded - rate.success) * weight / (rate.tries + <float>PRIOR_TRIES)
-
-
-cdef inline void update_cost(
-    Solver s, const Frame *f, PlyMove move, long long nodes
-) noexcept nogil:
-    """Where most moves cut, the best is the one whose proof is the smallest."""
-    cdef Rate *rate = rate_of(s, f, move)
-    cdef float *usual = s.cut_costs + f.level % COSTED_LEVELS
-    cdef float excess = log2_of(min(nodes, <long long>MOST_SIZE)) - usual[0]
-    rate.cost += (excess - rate.cost) * (<float>1 / COSTS_OF_A_MOVE)
-    usual[0] += excess * (<float>1 / COSTS_OF_A_LEVEL)
 
 
 cdef inline void add_scaled(
@@ -84,8 +58,9 @@ cdef inline float judged_score(Solver s, Judge *judge, const PlyState *state) no
     return score
 
 
-cdef inline int terms_for(Solver s, const Frame *f, long long size) noexcept nogil:
-    """Those that repay their cost here: a bit for each judge, and BY_MOBILITY."""
+cdef inline int terms_for(Solver s, const Frame *f) noexcept nogil:
+    """Those that repay their cost here."""
+    cdef long long size = f.usual_size or MOST_SIZE
     cdef int at, terms = 0
     if f.count < 2:
         return 0
@@ -97,22 +72,29 @@ cdef inline int terms_for(Solver s, const Frame *f, long long size) noexcept nog
     return terms
 
 
-cdef inline bint judge_children(Solver s, Frame *f, int side, int terms) noexcept nogil:
-    """Makes each move, and adds these terms to its sum. False after a fault."""
-    cdef int at, which
+cdef inline int look_at_children(
+    Solver s, Frame *f, int side, int entries, int terms
+) noexcept nogil:
+    """Makes each move, and adds these terms to its sum.
+
+    It also sends for the first so many children's entries, and returns how many; 0 after a fault.
+    """
+    cdef int at, which, count = f.count if terms else entries
     cdef PlyState *after = f.child.state
     cdef Judge *judge
-    s.looks += f.count * (2 if terms & BY_MOBILITY else 1)
-    for at in range(f.count):
+    s.looks += count * (2 if terms & BY_MOBILITY else 1) + entries
+    for at in range(count):
         s.rules.play(s.context, f.state, f.moves[at], after)
         if s.context.fault:
-            return False
-        if after.player == PLY_OVER:
+            return 0
+        if at < entries:
+            send_for_child(s, f, at)
+        if terms and after.player == PLY_OVER:
             s.sums[at] += ENDS_THE_GAME
         elif terms & BY_MOBILITY and after.player != f.state.player:
             s.sums[at] -= s.weights.mobility * log2_of(s.rules.perft(s.context, after, 1))
             if s.context.fault:
-                return False
+                return 0
         for which in range(JUDGES):
             if terms >> which & 1:
                 judge = s.judges + which
@@ -121,18 +103,26 @@ cdef inline bint judge_children(Solver s, Frame *f, int side, int terms) noexcep
         if terms >> which & 1:
             judge = s.judges + which
             add_scaled(s, judge.scores, f.count, judge.weight, &judge.spread)
-    return not s.context.fault
+    return 0 if s.context.fault else entries
 
 
-cdef inline void rank_moves(Solver s, Frame *f, int side, int terms, bint hinted) noexcept nogil:
-    """Sets the priorities."""
+cdef inline void add_experience(Solver s, const Frame *f) noexcept nogil:
+    """Adds the success rates and the patterns to the sums."""
     cdef int at
-    cdef const Rate *rate
+    cdef Rate *rate
+    find_rows(s, f)
     for at in range(f.count):
         rate = rate_of(s, f, f.moves[at])
-        s.sums[at] = s.weights.success * (rate.success - COST_IN_SUCCESS * rate.cost)
-    if terms and not judge_children(s, f, side, terms):
-        return
+        s.sums[at] += s.weights.success * rate.success + pattern_score(s, f, rate)
+
+
+cdef inline bint finish_ranking(Solver s, Frame *f, int side, bint hinted) noexcept nogil:
+    """Adds the costliest terms for the moves left, and sets the priorities. False after a fault."""
+    cdef int at
+    if terms_for(s, f) & BY_LEARNT:
+        look_at_children(s, f, side, 0, BY_LEARNT)
+    if s.context.fault:
+        return False
     if hinted:
         s.rules.hints(s.context, f.state, f.moves, f.count, s.hints)
     if hinted and s.weights.hints:
@@ -143,3 +133,4 @@ cdef inline void rank_moves(Solver s, Frame *f, int side, int terms, bint hinted
         f.priority[at] = (<long long>1 << 31) + <long long>(PRIORITY_GRAIN * s.sums[at])
     for at in range(f.count if hinted and not s.weights.hints else 0):
         f.priority[at] += ordered(s.hints[at].order) & ~<long long>0xffffffffULL
+    return not s.context.fault

@@ -1,5 +1,6 @@
 # Scores that only accumulate are left out of a key, so one entry serves a position whatever they
 # are. Their sum for the first player is the `lead`, and an entry's head says which it was made for.
+# Where they gain only what other numbers lose, what is left to win bounds the payoff too.
 
 
 def set_scores(Solver s, list scores):
@@ -7,6 +8,18 @@ def set_scores(Solver s, list scores):
     s.score_count = min(len(scores), <int>MOST_SCORES)
     for at, (offset, width, low, weight) in enumerate(scores[:s.score_count]):
         s.scores[at] = Score(offset, width, low, weight)
+
+
+def set_sums(Solver s, list sums):
+    """The lower bound and the upper, or neither. Each is a constant and a list of scores."""
+    cdef Sum *total = &s.lower_sum
+    for constant, parts in sums:
+        if len(parts) > MOST_SUMMANDS:
+            return
+        total.constant, total.count = constant, len(parts)
+        for at, (offset, width, low, weight) in enumerate(parts):
+            total.parts[at] = Score(offset, width, low, weight)
+        total = &s.upper_sum
 
 
 cdef inline unsigned read_score(const Score *score, const PlyState *state) noexcept nogil:
@@ -42,3 +55,22 @@ cdef void add_to_lead(Solver s, GradeBounds *known, int gain) noexcept nogil:
     lower = s.least_level if lower <= s.least_level else level_of(s, lower + gain)
     upper = s.most_level if upper >= s.most_level else level_of(s, upper + gain)
     known[0] = GradeBounds(least_grade(lower, 1), most_grade(upper, 1))
+
+
+cdef inline GradeBounds within_reach(Solver s, const Frame *f) noexcept nogil:
+    """Of an unfinished position after the root. Both sums have the same numbers in one order."""
+    cdef int at, number, lower = s.lower_sum.constant, upper = s.upper_sum.constant
+    for at in range(s.lower_sum.count):
+        number = read_score(s.lower_sum.parts + at, f.state)
+        lower += s.lower_sum.parts[at].weight * number
+        upper += s.upper_sum.parts[at].weight * number
+    return GradeBounds(
+        least_grade(level_of(s, lower), f.level + 1), most_grade(level_of(s, upper), f.level + 1)
+    )
+
+
+cdef inline bint is_out_of_reach(Solver s, const Frame *f, int need, int *bound) noexcept nogil:
+    """Whether too little is left to win to change the answer. Sets `bound` if so."""
+    cdef GradeBounds reach = within_reach(s, f)
+    bound[0] = reach.lower if reach.lower >= need else reach.upper
+    return not reach.lower < need <= reach.upper

@@ -1,4 +1,4 @@
-# Before moves are ranked, which is costly, those that need no search are taken off the list.
+# Taking the moves that need no search off the list.
 
 cdef enum:
     # The children's entries are read above this size. A good order leaves less for them to find.
@@ -9,9 +9,9 @@ cdef enum:
     MOST_ESCAPES = 2
 
 
-cdef inline void drop_move(Frame *f, int at) noexcept nogil:
+cdef inline void drop_move(Solver s, Frame *f, int at) noexcept nogil:
     f.count -= 1
-    f.moves[at] = f.moves[f.count]
+    f.moves[at], s.sums[at] = f.moves[f.count], s.sums[f.count]
 
 
 cdef inline void drop_blunders(Solver s, Frame *f, int side, int goal, int *best) noexcept nogil:
@@ -28,18 +28,11 @@ cdef inline void drop_blunders(Solver s, Frame *f, int side, int goal, int *best
         kept += 1
 
 
-cdef inline int send_for_children(Solver s, Frame *f, int most) noexcept nogil:
-    """Prefetches the first children's entries, so that the waits overlap. Returns how many."""
-    cdef int at, count = min(f.count, most), words = s.rules.key_words
-    s.looks += 2 * count
-    for at in range(count):
-        s.rules.play(s.context, f.state, f.moves[at], f.child.state)
-        if s.context.fault:
-            return 0
-        s.child_codes[at] = write_key(s, f.child, s.child_keys + at * words)
-        s.child_leads[at] = lead_in(s, f.child.state)
-        prefetch(s.table.bucket(s.child_codes[at]))
-    return count
+cdef inline void send_for_child(Solver s, Frame *f, int at) noexcept nogil:
+    """Prefetches the entry of the move that has just been made, so that the waits overlap."""
+    s.child_codes[at] = write_key(s, f.child, s.child_keys + at * s.rules.key_words)
+    s.child_leads[at] = lead_in(s, f.child.state)
+    prefetch(s.table.bucket(s.child_codes[at]))
 
 
 cdef inline bint child_entry_cuts(
@@ -65,5 +58,5 @@ cdef inline bint child_entry_cuts(
             return True
         if drops and most < goal:
             best[0] = max(best[0], most)
-            drop_move(f, at)
+            drop_move(s, f, at)
     return False

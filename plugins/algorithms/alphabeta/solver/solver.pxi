@@ -9,12 +9,16 @@ cdef enum:
     MOST_SIZE = 1 << 24  # large enough for every aid
     RATE_BITS = 12
     RATES = 2 << RATE_BITS
+    ROW_BITS = 17
+    MOST_WINDOWS = 32
     COSTED_LEVELS = 256
+    COSTS_OF_A_LEVEL = 10  # Their running mean remembers about so many.
     JUDGES = 2  # evaluations that may order moves
     SAMPLES = 64
     LOOK_SLOTS = 1024
     MOST_LOGGED = 1 << 16
     MOST_SCORES = 8
+    MOST_SUMMANDS = 64
 
 cdef struct GradeBounds:
     int lower, upper
@@ -23,9 +27,19 @@ cdef struct GradeBounds:
 cdef struct Score:
     int offset, width, low, weight
 
+# A proved bound on the payoff.
+cdef struct Sum:
+    int constant, count
+    Score parts[MOST_SUMMANDS]
+
 cdef struct Rate:
     float success, tries
-    float cost  # how far the logarithm of its nodes, when it cuts, lies above its level's
+    int column  # of its patterns' weights; 0 until the move is met
+
+# A small part of a state; see patterns.pxi.
+cdef struct Window:
+    int words[3]
+    PlyWord mask
 
 # Of the terms of a move's priority; see ranking.pxi.
 cdef struct Weights:
@@ -80,12 +94,19 @@ cdef class Solver(Worker):
     cdef int byte_move_count, image_levels
     cdef Score scores[MOST_SCORES]
     cdef int score_count
+    cdef Sum lower_sum, upper_sum  # with no parts if nothing is proved
     cdef int child_leads[MOST_CHILDREN]
     cdef PlyState *scoreless  # working space
 
     # Move ordering.
     cdef Weights weights
     cdef Rate rates[RATES]
+    cdef bint learns  # False in a trial
+    cdef Window windows[MOST_WINDOWS]
+    cdef int window_count
+    cdef int columns[2]  # that each player's moves have taken
+    cdef int *rows  # of the position on each level
+    cdef float *pattern_weights
     cdef Judge judges[JUDGES]
     cdef tuple evaluators  # keeps the judges alive
     cdef float hint_spread
@@ -123,6 +144,11 @@ cdef class Solver(Worker):
         self.scoreless = <PlyState *>malloc(self.rules.state_size)
         if not (self.sums and self.sample_states and self.scoreless):
             raise MemoryError()
+        self.rows = <int *>malloc((self.longest + 1) * MOST_WINDOWS * sizeof(int))
+        self.pattern_weights = <float *>calloc((1 << ROW_BITS) + RATES, sizeof(float))
+        if not (self.rows and self.pattern_weights):
+            raise MemoryError()
+        self.learns = True
         cdef int slot
         for slot in range(JUDGES):
             self.judges[slot].scores = self.sums + (1 + slot) * self.rules.max_moves
@@ -138,6 +164,8 @@ cdef class Solver(Worker):
         free(self.other_sizes)
         free(self.log)
         free(self.sums)
+        free(self.rows)
+        free(self.pattern_weights)
         free(self.scoreless)
         free(self.byte_moves)
         free(self.image_words)

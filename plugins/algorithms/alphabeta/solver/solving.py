@@ -30,6 +30,8 @@ _FIRST_SLICE = 60_000
 _SLICE_GROWTH = 4
 _QUICK_SHARE = 24
 _MOST_QUICK_NODES = 20_000_000
+# A question that takes this share of all the nodes so far lies near the value.
+_NEAR_SHARE = 8
 # Once the value is known, this much more goes to a quicker win, and again to the line.
 _POLISH_NODES = 20_000
 _POLISH_SHARE = 32
@@ -253,7 +255,7 @@ class Solving:
         return True
 
     def _find_payoff(self) -> None:
-        team, nodes = self.team, _FIRST_SLICE
+        team, nodes, answered_at = self.team, _FIRST_SLICE, 0
         while not (self._has_payoff or team.must_stop):
             # A cluster waits while this machine looks.
             share = _QUICK_SHARE * (self._cluster.threads if self._cluster else 1)
@@ -262,11 +264,13 @@ class Solving:
             while not (self._has_payoff or team.must_stop):
                 if not self._narrow(_at_least(self._next_payoff()), until):
                     break
-                self._known.stride *= 2
+                is_near = team.nodes - answered_at > max(_FIRST_SLICE, team.nodes // _NEAR_SHARE)
+                self._known.stride = 1 if is_near else 2 * self._known.stride
+                answered_at = team.nodes
             nodes *= _SLICE_GROWTH
 
     def _next_payoff(self) -> int:
-        """Out from a draw in growing strides, until the value is bracketed; then by halves."""
+        """Out from a draw, in strides that grow while answers are cheap; at most by halves."""
         lower, upper = _payoff(self._known.lower), _payoff(self._known.upper)
         middle = (lower + upper + 1) // 2
         if lower <= 0 < upper:

@@ -32,13 +32,12 @@ def samples(Solver s):
 
 
 def try_sample(Solver s, tuple sample, TranspositionTable table not None):
-    """Searches it with an empty table, and forgets the success rates that this taught.
+    """Searches it with an empty table, and learns nothing.
 
     Returns the looks at children, and the calls of each judge.
     """
     cdef bytes state = sample[0]
     cdef int level = sample[1], need = sample[2]
-    cdef bytes rates = (<char *>s.rates)[:RATES * sizeof(Rate)]
     cdef long long sampled_nodes = s.sampled_nodes
     cdef TranspositionTable own = s.table
     cdef PlyWord *log = s.log
@@ -48,12 +47,11 @@ def try_sample(Solver s, tuple sample, TranspositionTable table not None):
     memcpy(f.state, <const char *>state, len(state))
     table.wipe()
     prepare_sizes(s, need)
-    s.table, s.log, s.base, s.sampled_nodes = table, NULL, NULL, 0
+    s.table, s.log, s.base, s.sampled_nodes, s.learns = table, NULL, NULL, 0, False
     s.looks = s.judges[0].calls = s.judges[1].calls = 0
     with nogil:
         if may_enter(s):
             prove(s, f, need, &f.look_credit)
-    s.table, s.log, s.sampled_nodes = own, log, sampled_nodes
-    memcpy(s.rates, <const char *>rates, len(rates))
+    s.table, s.log, s.sampled_nodes, s.learns = own, log, sampled_nodes, True
     s.cursor.check()
     return s.looks, s.judges[0].calls, s.judges[1].calls

@@ -1,9 +1,9 @@
 """Choosing the solver's ordering by trial, as a solve goes on.
 
-A round comes each time that the nodes have tripled. It trains the learnt values further. Then
+A round comes each time that the nodes have tripled. The later ones train the learnt values. Then
 several orderings each search the same sample of the subtrees that the solve has met. A term that
-repays its cost is used everywhere, one that only saves nodes is used high in the tree, and one that
-adds nodes is dropped. The second round also asks for the symmetries that the file does not declare.
+may repay its cost is used everywhere, one that may only save nodes is used high in the tree, and
+one that adds nodes is dropped. The second round also asks for the undeclared symmetries.
 All is counted in nodes and not by the clock, so that a solve repeats.
 """
 
@@ -44,6 +44,7 @@ _JOBS_TO_A_ROUND = 50  # at most, so that small jobs bring the rounds forward
 # A round's shares of the nodes so far. They shrink once a solve is long, or if hints are in use.
 _TRIAL_SHARE, _TRAINING_SHARE = 1 / 8, 1
 _LONG_SOLVE, _HINTED_FACTOR = 10_000_000, 1 / 8
+_FIRST_TRAINING = 6  # times the first round. Less seldom gives values of any use.
 _MOST_TRAINING = 40_000_000
 _ROUND_TO_A_SAMPLE = 3000
 _TRIAL_MEGABYTES = 2
@@ -82,6 +83,12 @@ class Tuning:
         self._sample_nodes = max(self._share(1) // _ROUND_TO_A_SAMPLE, 2)
         begin_sampling(self._engine.team.leader, self._sample_nodes)
 
+    @property
+    def _first_training(self) -> int:
+        """Patterns learn much from cells, and little from single numbers."""
+        layout = self._engine.task.game.layout
+        return self._first * (_GROWTH**2 if layout and layout.cells else _GROWTH)
+
     def _share(self, share: float) -> int:
         nodes = min(self._next, math.sqrt(self._next * _LONG_SOLVE))
         return int(nodes * share * (1 if self._engine.ordering.success else _HINTED_FACTOR))
@@ -90,7 +97,7 @@ class Tuning:
         engine, known, before = self._engine, self._known, self._engine.ordering
         was_merging = engine.image_levels
         if before.success:
-            if self._next > self._first:
+            if self._next >= self._first_training:
                 self._train()
             after = self._reweighed(before)
         else:
@@ -108,8 +115,8 @@ class Tuning:
     def _train(self) -> None:
         """Values that are not in use get a little more, in case that makes them useful."""
         engine = self._engine
-        share = _TRAINING_SHARE if engine.ordering.learnt.weight else _TRAINING_SHARE / 12
-        nodes = self._share(_TRAINING_SHARE if engine.learnt is None else share)
+        share = _TRAINING_SHARE if engine.ordering.learnt.weight else _TRAINING_SHARE / 24
+        nodes = _FIRST_TRAINING * self._first if engine.learnt is None else self._share(share)
         if engine.task.game.backend == "native" and not engine.task.evaluator.is_plugin:
             with suppress(PlyforgeError, ValueError):  # The solve can do without.
                 engine.train(min(nodes, _MOST_TRAINING), seed=self._next)
@@ -123,7 +130,8 @@ class Tuning:
     def _reweighed(self, own: Ordering) -> Ordering:
         """Tries each term against its absence, with the others as they are."""
         engine = self._engine
-        known = {"mobility": True, "evaluation": engine.judge, "learnt": engine.learnt_judge}
+        has_judge = engine.judge and not own.learnt.weight
+        known = {"mobility": True, "evaluation": has_judge, "learnt": engine.learnt_judge}
         pairs = {
             name: (_with(own, name, Term()), _with(own, name, usual))
             for name, usual in USUAL.items()
@@ -133,8 +141,7 @@ class Tuning:
         for name, (without, beside) in pairs.items():
             term = _judged(getattr(own, name), USUAL[name], trials[without], trials[beside])
             own = _with(own, name, term)
-        # Beside values that are worth using everywhere, a file's own would only blur them.
-        return _with(own, "evaluation", Term()) if own.learnt == USUAL["learnt"] else own
+        return own
 
     def _trials(self, orderings: set[Ordering]) -> dict[Ordering, list[_Trial]]:
         """Each searches the same samples, for as long as the round's share lasts."""
@@ -159,7 +166,9 @@ def _try(sample: tuple[bytes, int, int], table: TranspositionTable, s: Solver) -
 
 
 def _with(ordering: Ordering, name: str, term: Any) -> Ordering:
-    return attrs.evolve(ordering, **{name: term})
+    """Learnt values replace the file's evaluation, which would only blur them."""
+    changed = attrs.evolve(ordering, **{name: term})
+    return attrs.evolve(changed, evaluation=Term()) if changed.learnt.weight else changed
 
 
 def _nodes(trial: _Trial) -> float:
@@ -183,18 +192,17 @@ class _Gain:
 
 
 def _judged(term: Term, usual: Term, without: list[_Trial], beside: list[_Trial]) -> Term:
-    """Samples are few, so a term stays as it is unless they speak clearly."""
+    """Samples are few, and a missed term costs more than a needless one, so doubt favours it."""
     nodes, worth = (_gain(without, beside, by) for by in (_nodes, _compounded_cost))
-    if worth.mean > worth.error:
+    if math.isinf(nodes.error):
+        return term
+    if worth.mean > -worth.error:
         return usual
-    if nodes.mean < -2 * nodes.error:
-        # An evaluation is written for the middle of a game, of which small samples say little.
-        is_spared = usual == USUAL["evaluation"] and nodes.mean > -_SLIGHT_HARM
-        return Term(usual.weight, FAR_UP) if is_spared else Term()
-    is_used = term.weight and term.least_nodes < FAR_UP
-    is_too_costly = worth.mean < -worth.error and is_used
-    is_of_some_use = nodes.mean > nodes.error and not is_used
-    return Term(usual.weight, HIGH_UP) if is_too_costly or is_of_some_use else term
+    if nodes.mean > -nodes.error:
+        return Term(usual.weight, HIGH_UP)
+    # Small samples say little of the top of the tree, where a term that was in use may do better.
+    is_spared = term.weight and nodes.mean > -_SLIGHT_HARM
+    return Term(term.weight, FAR_UP) if is_spared else Term()
 
 
 def _gain(old: list[_Trial], new: list[_Trial], by: Callable[[_Trial], float]) -> _Gain:
