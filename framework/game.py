@@ -185,16 +185,17 @@ class Game:
         except PlyforgeError:
             return False
 
-    def undeclared_symmetries(self, state: State) -> list[BitMoves]:
+    def undeclared_symmetries(self, state: State, *, patient: bool = False) -> list[BitMoves]:
         """The board's turns and reflections that keep this position, and are proved to keep the
         rules. Each is the (from, to) of the bits that it moves in a native state.
 
-        There are none for a file that declares its own. The proof may take tenths of a second.
+        There are none for a file that declares its own. The proof gives up after tenths of a
+        second, or with `patient` after a few seconds.
         """
         host = self._host
         if not isinstance(host, RulesHost) or self.backend != "native" or self.outline.symmetries:
             return []
-        return symmetries_keeping(state._data, self.outline, host.layout, self._rules)
+        return symmetries_keeping(state._data, self.outline, host.layout, self._rules, patient)
 
     def accumulating_scores(self) -> dict[tuple[str, int], int]:
         """The numbers that play is proved only to add to, and that count linearly at the end.

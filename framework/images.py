@@ -18,7 +18,7 @@ BitMoves: TypeAlias = tuple[tuple[int, int], ...]
 
 
 def symmetries_keeping(
-    state: bytes, outline: Outline, layout: Layout, rules: Callable[[], Rules]
+    state: bytes, outline: Outline, layout: Layout, rules: Callable[[], Rules], patient: bool
 ) -> list[BitMoves]:
     """Only where the root is its own image do the lines from it often mirror each other."""
     bits, board = int.from_bytes(state, "little"), outline.board
@@ -34,7 +34,8 @@ def symmetries_keeping(
 
     checked = rules()
     keyed = [part for part in checked.key_fields if part in layout.places]
-    return [tuple(_bit_moves(mapping, keyed, layout)) for mapping in proved_among(checked, keeping)]
+    proved = proved_among(checked, keeping, patient)
+    return [tuple(_bit_moves(mapping, keyed, layout)) for mapping in proved]
 
 
 def _board_mappings(board: Board) -> Iterator[tuple[int, ...]]:

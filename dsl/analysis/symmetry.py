@@ -49,9 +49,10 @@ def proved_symmetries(rules: r.Rules) -> list[Mapping]:
     return _proved(rules, rules.outline.symmetries, _ALLOWANCE)
 
 
-def proved_among(rules: r.Rules, mappings: Sequence[Mapping]) -> list[Mapping]:
-    """As `proved_symmetries`, for a group that nobody declared, and so with less patience."""
-    return _proved(rules, mappings, _ALLOWANCE // 4) if has_images(rules) else []
+def proved_among(rules: r.Rules, mappings: Sequence[Mapping], patient: bool) -> list[Mapping]:
+    """As `proved_symmetries`, for a group that nobody declared, with less patience or with more."""
+    allowance = _ALLOWANCE * 4 if patient else _ALLOWANCE // 4
+    return _proved(rules, mappings, allowance) if has_images(rules) else []
 
 
 def has_images(rules: r.Rules) -> bool:

@@ -45,7 +45,7 @@ def rounds(monkeypatch):
 
 def test_a_tuned_solve_agrees_with_policy_and_repeats(bare, rounds):
     state = bare.state(moves="3 3")
-    first, second = (solve(state, TUNED, all_best=True) for _ in range(2))
+    first, second = (solve(state, "alphabeta:job=20", all_best=True) for _ in range(2))
     truth = solve(state, "policy", all_best=True)
     assert (first.exact, first.value, first.best_moves) == (True, truth.value, truth.best_moves)
     assert first.nodes == second.nodes
@@ -103,6 +103,14 @@ def test_only_proved_mappings_that_keep_the_root_are_used(bare):
     assert len(bare.undeclared_symmetries(bare.start)) == 1  # Gravity rules out the other two.
     assert not bare.undeclared_symmetries(bare.state(moves="1"))
     assert not game("connect4").undeclared_symmetries(game("connect4").start)
+
+
+def test_a_long_solve_waits_for_a_hard_proof_of_symmetry(monkeypatch, rounds):
+    othello = game("othello", size=6)
+    assert not othello.undeclared_symmetries(othello.start)
+    monkeypatch.setattr(tuning, "_PATIENT_ROUND", 40_000)
+    solve(othello, TUNED, nodes=60_000)
+    assert [bool(image_levels) for *_, image_levels in rounds] == [False, False, True]
 
 
 def test_arrays_by_cell_are_mirrored_and_a_faulty_evaluation_stops_nothing(rounds):

@@ -38,9 +38,11 @@ def test_values_and_distances_are_those_of_policy():
         assert found.plies == truth.plies or not truth.value
 
 
-@pytest.mark.parametrize("proof", ["accumulating_scores", "payoff_bounds"])
-def test_each_proof_saves_nodes(monkeypatch, proof):
-    kalah = game("kalah", pits=5, seeds=3)
+@pytest.mark.parametrize(
+    ("proof", "pits", "seeds"), [("accumulating_scores", 4, 4), ("payoff_bounds", 5, 3)]
+)
+def test_each_proof_saves_nodes(monkeypatch, proof, pits, seeds):
+    kalah = game("kalah", pits=pits, seeds=seeds)
     helped = solve(kalah, "alphabeta:job=100000")
     monkeypatch.setattr(Game, proof, lambda _game: {})
     plain = solve(kalah, "alphabeta:job=100000")
@@ -76,7 +78,7 @@ def test_kalahs_lead_can_move_by_the_seeds_in_play():
 
 def test_a_move_that_rounds_proves_no_bound():
     text = random_sowing(random.Random(0), None).text
-    rounding = loads(text.replace("+= pit[n] + 0", "+= floor(pit[n] * 0.7)"), backend="reference")
+    rounding = loads(text.replace("+= pit[n] + 0", "+= floor(sqrt(pit[n]))"), backend="reference")
     assert rounding.accumulating_scores()
     assert not rounding.payoff_bounds()
 

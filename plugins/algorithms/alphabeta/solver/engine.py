@@ -79,6 +79,8 @@ class Engine:
         self.learnt: Guide | None = None
         self.image_levels = 0
         """On so many levels, keys merge positions under the symmetries that were not declared."""
+        self._symmetries: Sequence[Sequence[tuple[int, int]]] = ()
+        self._proofs_tried: set[bool] = set()
         self.scores: list[Score] | None = None
         """Those that keys leave out; None until they are looked for."""
         self._sums: list[Sum] | None = None
@@ -98,7 +100,7 @@ class Engine:
         set_scores(solver, self.scores or [])
         set_sums(solver, self._sums or [])
         if self._levels_of.get(solver, 0) != self.image_levels:
-            set_symmetries(solver, self.symmetries, self.image_levels)
+            set_symmetries(solver, self._symmetries, self.image_levels)
             self._levels_of[solver] = self.image_levels
         return solver
 
@@ -107,9 +109,13 @@ class Engine:
         given = self.task.evaluator
         return given if given.is_plugin else self.learnt.evaluator if self.learnt else None
 
-    @cached_property
-    def symmetries(self) -> Sequence[Sequence[tuple[int, int]]]:
-        return self.task.game.undeclared_symmetries(self.task.state)
+    def find_symmetries(self, patient: bool) -> bool:
+        """Each proof is tried once."""
+        if not (self._symmetries or patient in self._proofs_tried):
+            self._proofs_tried.add(patient)
+            state = self.task.state
+            self._symmetries = state.game.undeclared_symmetries(state, patient=patient)
+        return bool(self._symmetries)
 
     def train(self, nodes: int, seed: int) -> None:
         self.learnt = self.learnt or _guide(self.task.state, None)
@@ -121,7 +127,7 @@ class Engine:
         return self.ordering, self.learnt.packed() if self.learnt else None, self.image_levels
 
     def take_advice(self, ordering: Ordering, packed: Packed | None, image_levels: int) -> None:
-        self.image_levels = image_levels
+        self.image_levels = image_levels if image_levels and self.find_symmetries(True) else 0
         self.learnt = None if packed is None else _guide(self.task.state, packed)
         self.set_ordering(ordering)
 

@@ -3,7 +3,7 @@
 A round comes each time that the nodes have tripled. The later ones train the learnt values. Then
 several orderings each search the same sample of the subtrees that the solve has met. A term that
 may repay its cost is used everywhere, one that may only save nodes is used high in the tree, and
-one that adds nodes is dropped. The second round also asks for the undeclared symmetries.
+one that adds nodes is dropped. Undeclared symmetries are sought from the second round on.
 All is counted in nodes and not by the clock, so that a solve repeats.
 """
 
@@ -40,6 +40,7 @@ from plyforge.plugins.algorithms.alphabeta.solver.ordering import (
 
 _FIRST_ROUND, _LAST_ROUND, _GROWTH = 500_000, 700_000_000, 3
 _FIRST_HINTED_ROUND = 4_500_000
+_PATIENT_ROUND = 40_000_000  # From here on, a proof of symmetry may take seconds.
 _JOBS_TO_A_ROUND = 50  # at most, so that small jobs bring the rounds forward
 # A round's shares of the nodes so far. They shrink once a solve is long, or if hints are in use.
 _TRIAL_SHARE, _TRAINING_SHARE = 1 / 8, 1
@@ -104,7 +105,9 @@ class Tuning:
             after = self._beside_hints(before)
         if self._next > self._first and not was_merging:
             levels = large_levels(engine.team.leader, self._sample_nodes)
-            engine.image_levels = levels if engine.symmetries else 0
+            engine.image_levels = (
+                levels if engine.find_symmetries(self._next >= _PATIENT_ROUND) else 0
+            )
         engine.set_ordering(before if engine.team.must_stop else after)
         has_changed = after != before or after.learnt.weight or engine.image_levels != was_merging
         if has_changed and self._next <= _LAST_RESTART:
