@@ -380,3 +380,21 @@ def test_there_is_a_limit_on_outcomes():
     names = ["".join(letters) for letters in itertools.product("pqrstuvwxyz", repeat=2)]
     with pytest.raises(PlyforgeError, match="limit of 100 outcomes"):
         Utility.declare(f"outcomes {', '.join(names)}")
+
+
+def test_a_fraction_of_any_length_is_written_in_full():
+    flips = loads(
+        """players one
+var left: 0..800 = 800
+var lost: 0..1 = 0
+move wait {
+    left -= 1
+    chance luck in 0..1 weight (999999 if luck else 1)
+    lost = 1 - luck
+}
+score 1 - lost when lost or left == 0
+"""
+    )
+    result = search(flips, "alphabeta", depth=800, domain="utility:exact=true")
+    assert result.details["fraction"].endswith("/1" + "0" * 4800)
+    assert result.value_text

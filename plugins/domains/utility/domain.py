@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any, Self
@@ -140,7 +141,7 @@ class Utility(NumericDomain):
         notes: list[str] = []
         details: dict[str, Any] = {}
         if isinstance(result.value, Fraction):
-            details["fraction"] = str(result.value)
+            details["fraction"] = _in_full(result.value)
         if self._derived is not None:
             _review_outcomes(self._derived, task, result, notes, details)
         elif result.value is not None and (amount := self._equivalent(result.value)) is not None:
@@ -162,6 +163,11 @@ class Utility(NumericDomain):
         amount = self._function.equivalent(self._side * utility)
         amount = amount and self._side * amount
         return float(f"{amount:.{_DIGITS}g}") if isinstance(amount, float) else amount
+
+
+def _in_full(fraction: Fraction) -> str:
+    """`str` refuses a whole number of more than 4,300 digits, which a deep search can make."""
+    return f"{Decimal(fraction.numerator)}/{Decimal(fraction.denominator)}".removesuffix("/1")
 
 
 def _rebuilt(
@@ -252,6 +258,9 @@ class _ExactUtility(Domain[Number]):
 
     def review(self, task: Task, result: Result) -> Result:
         return self._utility.review(task, result)
+
+    def show(self, value: Number) -> str:
+        return _in_full(value) if isinstance(value, Fraction) else str(value)
 
     def to_json(self, value: Number) -> Any:
         return self._utility.to_json(float(value))
