@@ -157,3 +157,27 @@ def test_simulated_workers_share_the_work_and_agree(state, whole):
         result = solve(state, "alphabeta:scheduler=simulated,job=5000", all_best=True)
     assert (result.exact, result.value, result.best_moves) == (True, whole.value, whole.best_moves)
     assert 2 * cluster.clock < cluster.job_nodes
+
+
+def interpreted():
+    """A new one each time, which numbers its positions afresh."""
+    return loads(game("tictactoe").recipe.text, backend="reference").state(moves="b2")
+
+
+def test_the_interpreters_keys_stay_out_of_a_checkpoint():
+    for _ in range(40):
+        result = solve(interpreted(), "alphabeta:checkpoint=kept,job=50", all_best=True, nodes=300)
+        with zipfile.ZipFile("kept") as archive:
+            assert archive.read("table.bin") == b""
+        if result.exact:
+            break
+    assert result.details["total_nodes"] > 300
+    assert (result.value, set(result.best_moves)) == (0, {"a1", "a3", "c1", "c3"})
+
+
+def test_the_interpreter_runs_on_workers_that_number_positions_otherwise():
+    state = interpreted()
+    solve(state.play("a1"))
+    with simulated_cluster(3):
+        result = solve(state, "alphabeta:scheduler=simulated,job=50", all_best=True)
+    assert (result.value, set(result.best_moves)) == (0, {"a1", "a3", "c1", "c3"})

@@ -20,7 +20,6 @@ from typing import Any
 import attrs
 
 from plyforge import PlyforgeError, Recipe, Result, State
-from plyforge.plugins.algorithms.alphabeta.solver.core import absorb, costly_entries
 from plyforge.plugins.algorithms.alphabeta.solver.engine import Engine
 from plyforge.plugins.algorithms.alphabeta.solver.jobs import Job, Level, Progress, Question
 from plyforge.plugins.algorithms.alphabeta.solver.ordering import USUAL, Ordering, Term
@@ -77,7 +76,7 @@ class Checkpoint:
                     }
                     archive.writestr("solve.json", json.dumps(self._written(known) | advice))
                     archive.writestr("weights.bin", weights)
-                    archive.writestr("table.bin", costly_entries(self._engine.table, _KEPT_NODES))
+                    archive.writestr("table.bin", self._engine.entries(_KEPT_NODES))
                 file.flush()
                 os.fsync(file.fileno())
             self._failure = None
@@ -124,7 +123,7 @@ class Checkpoint:
                 self._check(fields)
                 known = self._read(fields)
                 if fields["signature"] == self._engine.signature:
-                    absorb(self._engine.table, archive.read("table.bin"))
+                    self._engine.absorb(archive.read("table.bin"))
                     self._take_advice(fields, archive.read("weights.bin"))
                 else:
                     known.thread_nodes = known.tuned_at = 0

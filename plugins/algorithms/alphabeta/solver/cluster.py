@@ -16,12 +16,7 @@ import attrs
 
 from plyforge import PlyforgeError, Searcher, State, Stop, Task, harness, run_in_threads
 from plyforge.plugins.algorithms.alphabeta.endgames import opened
-from plyforge.plugins.algorithms.alphabeta.solver.core import (
-    absorb,
-    begin_log,
-    costly_entries,
-    take_log,
-)
+from plyforge.plugins.algorithms.alphabeta.solver.core import begin_log, take_log
 from plyforge.plugins.algorithms.alphabeta.solver.engine import Advice, Engine
 from plyforge.plugins.algorithms.alphabeta.solver.jobs import Job, Outcome, Path, Question
 from plyforge.plugins.algorithms.alphabeta.solver.speculation import Speculation
@@ -100,7 +95,7 @@ def _work(run: str, setup: bytes, worker: str, order: _Order) -> _Receipt:
         for stale in [old for old in _engines if old[0] != run][:-_KEPT_ENGINES]:
             _dismiss(stale[0])
         team, leaves = engine.team, engine.team.leaves
-        absorb(engine.table, order.entries)
+        engine.absorb(order.entries)
         if order.advice is not None:
             engine.take_advice(*order.advice)
         for solver in team.members:
@@ -187,7 +182,7 @@ class Cluster:
     def _send(self, job: Job, worker: str, nodes: int, workers: dict[str, int]) -> None:
         shared_nodes = _SHARED_NODES_PER_WORKER * len(workers)
         if worker not in self._unsent:
-            self._unsent[worker] = [costly_entries(self._engine.table, shared_nodes)]
+            self._unsent[worker] = [self._engine.entries(shared_nodes)]
         entries, self._unsent[worker] = b"".join(self._unsent[worker]), []
         names_move, engine = job.parent is None, self._engine
         newest = engine.ordering, engine.learnt_judge, engine.image_levels
@@ -213,7 +208,7 @@ class Cluster:
         receipt: _Receipt = self._connection.outcome(future)
         work = receipt.outcome.nodes, receipt.leaves, receipt.deepest, receipt.endless
         engine.team.leader.count_work(*work)
-        absorb(engine.table, receipt.entries)
+        engine.absorb(receipt.entries)
         begin_log(engine.team.leader, _SHARED_NODES_PER_WORKER * len(self._unsent))
         answered = self._take(running.job, receipt.outcome)
         own = take_log(engine.team.leader)

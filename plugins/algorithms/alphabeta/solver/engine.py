@@ -13,7 +13,9 @@ from plyforge.plugins.algorithms.alphabeta.common.team import Team, kept_table
 from plyforge.plugins.algorithms.alphabeta.solver.core import (
     Solver,
     TranspositionTable,
+    absorb,
     ask,
+    costly_entries,
     key_at,
     record,
     set_ordering,
@@ -131,6 +133,19 @@ class Engine:
         self.learnt = None if packed is None else _guide(self.task.state, packed)
         self.set_ordering(ordering)
 
+    @property
+    def _has_lasting_keys(self) -> bool:
+        """The interpreter numbers positions as it meets them, so its keys are its own."""
+        return self.task.game.backend == "native"
+
+    def entries(self, least_nodes: int) -> bytes:
+        """The table's, for a checkpoint or another machine."""
+        return costly_entries(self.table, least_nodes) if self._has_lasting_keys else b""
+
+    def absorb(self, entries: bytes) -> None:
+        if self._has_lasting_keys:
+            absorb(self.table, entries)
+
     @cached_property
     def signature(self) -> str:
         """Two engines with the same one can read each other's entries and move codes.
@@ -146,7 +161,8 @@ class Engine:
             state = self.task.state
             path: Path = ()
             while not state.over and len(path) < _SIGNED_MOVES:
-                signed.update(repr(state.codes).encode() + key_at(self.team.leader, path))
+                key = key_at(self.team.leader, path) if self._has_lasting_keys else b""
+                signed.update(repr(state.codes).encode() + key)
                 path += (choose(state.codes),)
                 state = state.after(path[-1])
         return signed.hexdigest()
