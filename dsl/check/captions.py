@@ -14,21 +14,9 @@ from plyforge.dsl.check.values import Scope
 from plyforge.dsl.errors import Diagnostic, SourceError, mistake
 from plyforge.dsl.syntax import nodes as s
 from plyforge.dsl.typed.expr import HOLDERS, WORLD, Expr
-from plyforge.dsl.typed.rules import Rules
+from plyforge.dsl.typed.rules import CaptionedRules, Reading, Rules
 
 OPTIONS = ("score", "alert")
-
-
-@attrs.frozen
-class Reading:
-    name: str
-    option: str
-    by_seat: tuple[Expr, ...]
-
-
-@attrs.frozen(eq=False)
-class CaptionedRules(Rules):
-    readings: tuple[Reading, ...] = ()
 
 
 def with_captions(rules: Rules, declarations: Sequence[s.Node], checker: Checker) -> Rules:

@@ -202,6 +202,22 @@ class Rules:
     round: Round | None = None
 
 
+@attrs.frozen
+class Reading:
+    """A score or an alert of a `look` line."""
+
+    name: str
+    option: str
+    by_seat: tuple[Expr, ...]
+
+
+@attrs.frozen(eq=False)
+class CaptionedRules(Rules):
+    """It lives here, so that rules come from the cache without an import of the checker."""
+
+    readings: tuple[Reading, ...] = ()
+
+
 ENGINE_FAULTS = ("stuck", "moves", "steps", "look_ahead", "rolls", "history", "dead_end")
 """The faults that belong to no one expression come first in `Outline.faults`, in this order."""
 
