@@ -181,7 +181,7 @@ class Solving:
         if cluster:
             finished = cluster.work_on(question)
         else:
-            to_the_round = max(self._tuning.next_round - known.thread_nodes, 1) * threads
+            to_the_round = max(self._next_round - known.thread_nodes, 1) * threads
             until = int(min(until, began + to_the_round))
             finished = self._engine.work_on(question, self._plan.job, until)
         known.thread_nodes += math.ceil((self.team.nodes - began) / threads)
@@ -189,7 +189,7 @@ class Solving:
 
     def _between_jobs(self) -> None:
         state, known = self._task.state, self._known
-        if known.thread_nodes >= self._tuning.next_round and not self.team.must_stop:
+        if known.thread_nodes >= self._next_round and not self.team.must_stop:
             self._tuning.hold_round()
         if self.team.nodes >= self._plan.job and not self.team.must_stop:
             proved = _payoff(known.lower), _payoff(known.upper), dict(known.first_moves)
@@ -199,6 +199,12 @@ class Solving:
                 self._next_report = _REPORT_GROWTH * self.team.nodes
         if self._checkpoint and self._checkpoint.is_due:
             self._checkpoint.save(known)
+
+    @property
+    def _next_round(self) -> float:
+        """Tuning cannot repay itself once only the polish is left."""
+        is_nearly_done = self._has_payoff and not (self._task.all_best or self._task.distance)
+        return math.inf if is_nearly_done else self._tuning.next_round
 
     @property
     def _has_payoff(self) -> bool:
