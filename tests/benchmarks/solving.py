@@ -74,6 +74,7 @@ def strangers():
     """Small games with no hint, evaluation or symmetry, on which the solver was not tuned."""
     rows = []
     for path in sorted(Path(__file__).with_name("strangers").glob("*.ply")):
+        plyforge.loads(path.read_text("utf-8"))  # From the cache, a proof costs a little more.
         rows.append(unhinted(path.stem, str(path), {}, False, None))
         yield rows[-1]
     if os.environ.get("PLYFORGE_RELEASE_PYTHON"):
