@@ -216,16 +216,19 @@ class Game:
 
     @cached_property
     def _scores(self) -> dict[tuple[Field, int], int]:
+        if all(part.holds != "number" for part in self.outline.variables):
+            return {}
         from plyforge.dsl.analysis.accumulation import accumulating_scores
 
-        has_numbers = any(part.holds == "number" for part in self.outline.variables)
-        return accumulating_scores(self._rules()) if has_numbers else {}
+        return accumulating_scores(self._rules())
 
     @cached_property
     def _payoff_bounds(self) -> dict[tuple[Field, int] | None, tuple[int, int]]:
+        if not self._scores:
+            return {}
         from plyforge.dsl.analysis.conservation import payoff_bounds
 
-        return payoff_bounds(self._rules(), self._scores) if self._scores else {}
+        return payoff_bounds(self._rules(), self._scores)
 
     def step_codes(self) -> list[int]:
         """Every code that the board's geometry allows a step to have, in order.
