@@ -16,7 +16,16 @@ import attrs
 from plyforge.dsl.analysis.accumulation import Element, final_payoffs
 from plyforge.dsl.analysis.identity import without_guidance
 from plyforge.dsl.analysis.symbolic import Bindings, SymbolicEvaluator
-from plyforge.dsl.analysis.terms import Form, Number, Term, Terms, TooHardError, as_sum, bounds
+from plyforge.dsl.analysis.terms import (
+    Form,
+    Number,
+    Term,
+    Terms,
+    TooHardError,
+    as_sum,
+    bounds,
+    is_whole,
+)
 from plyforge.dsl.typed import rules as r
 from plyforge.dsl.typed.expr import ENDING, HOLDERS, MOVER, Expr, Type, walk
 
@@ -79,7 +88,7 @@ class _Proof:
         factors, constants = [0, *self.scores.values()], []
         for payoff in final_payoffs(self.rules, self.evaluator, position):
             parts, constant = as_sum(payoff)
-            if not parts.keys() <= unknowns or not _are_whole([constant, *parts.values()]):
+            if not parts.keys() <= unknowns or not all(map(is_whole, [constant, *parts.values()])):
                 return {}
             factors += map(int, parts.values())
             constants.append(int(constant))
@@ -245,7 +254,3 @@ def _first_falls(changes: _Changes, order: Sequence[Element]) -> bool:
     """Whether the numbers, read in this order, are lexicographically less than before."""
     greatest = (bounds(changes[element])[1] for element in order)
     return next((change < 0 for change in greatest if change), False)
-
-
-def _are_whole(numbers: Sequence[Any]) -> bool:
-    return all(number.denominator == 1 for number in numbers)

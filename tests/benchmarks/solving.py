@@ -4,7 +4,6 @@ If `PLYFORGE_RELEASE_PYTHON` names a Python that has the first release, that sol
 """
 
 import json
-import math
 import os
 import signal
 import subprocess
@@ -14,6 +13,7 @@ import threading
 import time
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 from benchmarks.common import Row, timed
 from benchmarks.searching import reference_folder
@@ -78,7 +78,7 @@ def strangers():
         rows.append(unhinted(path.stem, str(path), {}, False, None))
         yield rows[-1]
     if os.environ.get("PLYFORGE_RELEASE_PYTHON"):
-        mean = math.exp(sum(math.log(row.measured) for row in rows) / len(rows))
+        mean = geometric_mean(row.measured for row in rows)
         yield Row("unfamiliar games, geometric mean", mean, "× the release", 5)
 
 

@@ -22,9 +22,7 @@ _GAMES = {
 }
 # Where the published rules are not our defaults: what they replace in our file.
 _VARIANTS = {
-    ("empty_capture", "no"): ("", ""),
     ("empty_capture", "yes"): (" and pit[foe][store - end] {", " {"),
-    ("empties", "to_winner"): ("", ""),
     ("empties", "unscored"): (" + sign(lead) * count(empty)", ""),
 }
 _HEAPS = """players first, second
@@ -73,8 +71,8 @@ def published_values(folder):
         else:
             game, names = _GAMES[row["game"]]
             parameters = {name: int(given[key]) for key in names for name in names[key]}
-            old, new = next((_VARIANTS[one] for one in given.items() if one in _VARIANTS), ("", ""))
-            text = load(game).recipe.text.replace(old, new) if old else None
+            variant = next((_VARIANTS[one] for one in given.items() if one in _VARIANTS), None)
+            text = load(game).recipe.text.replace(*variant) if variant else None
         name = f"{row['game']} {row['parameters']}"
         yield Published(name, game, parameters, row["result"], row["value"], text)
 

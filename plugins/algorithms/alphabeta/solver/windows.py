@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeAlias
 
 from plyforge import Game, StateLayout
@@ -24,8 +24,8 @@ def windows_of(game: Game) -> list[Window]:
     """Where the state cannot be read, one blind window still learns what each move is worth."""
     if game.layout is None or game.backend != "native":
         return [_BLIND]
-    found = [*islice(_on_cells(game.layout), WINDOWS), *islice(_on_numbers(game.layout), WINDOWS)]
-    return found[:WINDOWS] or [_BLIND]
+    found = chain(_on_cells(game.layout), _on_numbers(game.layout))
+    return list(islice(found, WINDOWS)) or [_BLIND]
 
 
 def _on_cells(layout: StateLayout) -> Iterator[Window]:
